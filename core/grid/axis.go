@@ -1,0 +1,149 @@
+package grid
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/phasescan/phasescan/core/kernel"
+)
+
+// Axis is a parameter that varies: either a list of Values, or a range of Count
+// points from From to To, both included.
+//
+// The ends of a range stand for their shortest decimals, and each point of a
+// linear range is the float64 nearest to its exact value: 0.3, never
+// 0.30000000000000004. The inner points of a Log range have 12 significant digits.
+//
+// Only the axes of a Sweep are ready for At.
+type Axis struct {
+	Name     string
+	Values   []kernel.Value
+	From, To float64
+	Count    int64
+	Log      bool
+
+	// Param is the position in Description.Params, and Stride the distance in grid
+	// order between neighbours on this axis. New sets both.
+	Param  int
+	Stride int64
+
+	// Point i of a linear range is origin + (i-pivot)·step. The pivot is the point
+	// nearest to zero, so the sum never cancels.
+	pivot        int64
+	origin, step doubleDouble
+}
+
+const logDigits = 12
+
+// doubleDouble is the unevaluated sum hi + lo.
+type doubleDouble struct{ hi, lo float64 }
+
+func split(r *big.Rat) doubleDouble {
+	hi, _ := r.Float64()
+	lo, _ := new(big.Rat).Sub(r, new(big.Rat).SetFloat64(hi)).Float64()
+	return doubleDouble{hi, lo}
+}
+
+// Decimal returns the exact value of the shortest decimal that reads as the finite number x.
+func Decimal(x float64) *big.Rat {
+	r, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'e', -1, 64))
+	return r
+}
+
+// Len returns the number of values.
+func (a *Axis) Len() int64 {
+	if len(a.Values) > 0 {
+		return int64(len(a.Values))
+	}
+	return a.Count
+}
+
+// At returns value i, without allocating.
+func (a *Axis) At(i int64) kernel.Value {
+	if len(a.Values) > 0 {
+		return a.Values[i]
+	}
+	return kernel.Num(a.number(i))
+}
+
+// Numeric reports whether every value is a number.
+func (a *Axis) Numeric() bool {
+	return !slices.ContainsFunc(a.Values, func(v kernel.Value) bool { return v.Word != "" })
+}
+
+func (a *Axis) number(i int64) float64 {
+	switch {
+	case i == 0:
+		return a.From
+	case i == a.Count-1:
+		return a.To
+	case a.Log:
+		return a.logarithmic(i)
+	}
+	// The conversions forbid fusing, which would give other bits on other CPUs.
+	k := float64(i - a.pivot)
+	product := float64(k * a.step.hi)
+	sum := product + a.origin.hi
+	rest := (product - sum) + a.origin.hi + math.FMA(k, a.step.hi, -product)
+	return sum + (rest + (float64(k*a.step.lo) + a.origin.lo))
+}
+
+func (a *Axis) logarithmic(i int64) float64 {
+	t := float64(i) / float64(a.Count-1)
+	x := math.Copysign(math.Pow(math.Abs(a.From), 1-t)*math.Pow(math.Abs(a.To), t), a.From)
+	var buf [32]byte
+	x, _ = strconv.ParseFloat(string(strconv.AppendFloat(buf[:0], x, 'e', logDigits-1, 64)), 64)
+	return x
+}
+
+// prepare checks a range with finite ends, and readies it for At.
+func (a *Axis) prepare() error {
+	switch {
+	case a.From == a.To:
+		return fmt.Errorf("both ends of the range are %s; give that one value instead", FormatNumber(a.From))
+	case a.Count < 2:
+		return errors.New("a range includes both ends, so it needs a count of 2 or more")
+	case a.Count > MaxPoints:
+		return fmt.Errorf("%d points are over the limit of %g; use fewer", a.Count, float64(MaxPoints))
+	case a.Log && (a.From == 0 || a.To == 0 || (a.From < 0) != (a.To < 0)):
+		return errors.New("a log range cannot reach or cross 0; give two ends of the same sign")
+	case math.IsInf(a.To-a.From, 0):
+		return errors.New("the range is too wide for double precision")
+	}
+	gaps := float64(a.Count - 1)
+	relativeStep, finest := math.Abs(a.To-a.From)/gaps/max(math.Abs(a.From), math.Abs(a.To), 1e-280), 1e-15
+	if a.Log {
+		relativeStep, finest = math.Abs(math.Log(math.Abs(a.To))-math.Log(math.Abs(a.From)))/gaps, 2*math.Pow10(1-logDigits)
+	}
+	if relativeStep < finest {
+		return errors.New("neighbouring points are too close to tell apart; use fewer, or a wider range")
+	}
+	from := Decimal(a.From)
+	step := Decimal(a.To)
+	step.Sub(step, from).Quo(step, big.NewRat(a.Count-1, 1))
+	a.step = split(step)
+	a.pivot = int64(max(0, min(gaps, math.Round(-a.From/a.step.hi))))
+	a.origin = split(from.Add(from, step.Mul(step, big.NewRat(a.pivot, 1))))
+	return nil
+}
+
+// String returns the values as the command line takes them.
+func (a *Axis) String() string {
+	if len(a.Values) > 0 {
+		words := make([]string, len(a.Values))
+		for i, v := range a.Values {
+			words[i] = FormatValue(v, 0)
+		}
+		return strings.Join(words, ",")
+	}
+	s := fmt.Sprintf("%s..%s:%d", FormatNumber(a.From), FormatNumber(a.To), a.Count)
+	if a.Log {
+		s += ":log"
+	}
+	return s
+}

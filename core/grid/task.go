@@ -1,0 +1,52 @@
+package grid
+
+import (
+	"fmt"
+
+	"github.com/phasescan/phasescan/core/kernel"
+)
+
+// Task is work on one sweep: Count blocks from First on, or else a list of Points.
+type Task struct {
+	First, Count int64
+	// Points need not lie on the grid. Each is a block of its own, solved cold.
+	Points []kernel.Point
+	// Skip lists, ascending, the rows that get these faults without being solved,
+	// such as one that crashes its kernel.
+	Skip []Fault
+}
+
+// TaskLen returns the number of rows that t gives.
+func (s *Sweep) TaskLen(t Task) int {
+	if len(t.Points) > 0 {
+		return len(t.Points)
+	}
+	return int(s.Start(t.First+t.Count) - s.Start(t.First))
+}
+
+// TaskPoint returns the point of one row of t. It reuses dst, as Point does.
+func (s *Sweep) TaskPoint(t Task, row int, dst kernel.Point) kernel.Point {
+	if len(t.Points) > 0 {
+		return append(dst[:0], t.Points[row]...)
+	}
+	return s.Point(s.Index(s.Start(t.First)+int64(row)), dst)
+}
+
+// CheckTask refuses a task that is not part of this sweep.
+func (s *Sweep) CheckTask(t Task) error {
+	if len(t.Points) == 0 && (t.First < 0 || t.Count < 1 || t.Count > s.Blocks()-t.First) {
+		return fmt.Errorf("%d blocks from block %d are not among the sweep's %d", t.Count, t.First, s.Blocks())
+	}
+	for _, p := range t.Points {
+		if len(p) != len(s.Fixed) {
+			return fmt.Errorf("a point has %d values, not %d", len(p), len(s.Fixed))
+		}
+		for i := range s.Axes {
+			a := &s.Axes[i]
+			if err := CheckValue(&s.Kernel.Params[a.Param], p[a.Param]); err != nil {
+				return &ParamError{a.Name, err}
+			}
+		}
+	}
+	return checkFaults(t.Skip, s.TaskLen(t))
+}
