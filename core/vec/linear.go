@@ -1,0 +1,29 @@
+package vec
+
+//go:generate go run -C gen . linear
+
+// Dot returns the sum of a[i]·b[i] over the length of a.
+func Dot(a, b []float64) float64 {
+	b = b[:len(a)]
+	sum, done := 0.0, 0
+	if lanes > 1 {
+		sum, done = pick(dotAVX2, dotAVX512)(a, b), whole(len(a))
+	}
+	for i := done; i < len(a); i++ {
+		sum += a[i] * b[i]
+	}
+	return sum
+}
+
+// Correlate sets dst[i] to the sum of taps[k]·src[i+k]. dst must not overlap the others.
+func Correlate(dst, src, taps []float64) {
+	src = src[:max(0, len(dst)+len(taps)-1)]
+	done := 0
+	if lanes > 1 {
+		done = whole(len(dst))
+		pick(correlateAVX2, correlateAVX512)(dst, src, taps)
+	}
+	for i := done; i < len(dst); i++ {
+		dst[i] = Dot(taps, src[i:])
+	}
+}

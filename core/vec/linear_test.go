@@ -1,0 +1,39 @@
+package vec
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+func TestDot(t *testing.T) {
+	eachWidth(t, func(t *testing.T, random *rand.Rand) {
+		for n := range 100 {
+			a, b := guarded(t, n, random.NormFloat64), guarded(t, n, random.NormFloat64)
+			near(t, "Dot", Dot(a, b), floats.Dot(a, b), 1e-13)
+		}
+	})
+}
+
+func TestCorrelate(t *testing.T) {
+	eachWidth(t, func(t *testing.T, random *rand.Rand) {
+		for n := range 200 {
+			width := 1 + random.IntN(40)
+			src, taps := guarded(t, n+width-1, random.NormFloat64), guarded(t, width, random.NormFloat64)
+			dst := guarded(t, n, math.NaN)
+			Correlate(dst, src, taps)
+			for i := range dst {
+				near(t, "Correlate", dst[i], floats.Dot(taps, src[i:i+width]), 1e-13)
+			}
+		}
+	})
+}
+
+func BenchmarkCorrelate(b *testing.B) {
+	src, taps, dst := make([]float64, 88), make([]float64, 25), make([]float64, 64)
+	for b.Loop() {
+		Correlate(dst, src, taps)
+	}
+}
