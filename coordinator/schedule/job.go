@@ -1,0 +1,161 @@
+package schedule
+
+import (
+	"container/heap"
+	"maps"
+	"slices"
+
+	"github.com/phasescan/phasescan/coordinator/span"
+)
+
+// Job is blocks to compute with one kernel.
+type Job struct {
+	ID     JobID
+	Kernel string      // a worker must offer this very string
+	Blocks []span.Span // ascending
+	// BlockBytes is about the size of one block's result.
+	BlockBytes int64
+	// MaxBlocks, unless it is 0, bounds a shard.
+	MaxBlocks int64
+	// Cost, unless it is 0, is a first guess at the seconds that a block takes.
+	Cost float64
+}
+
+type job struct {
+	id         JobID
+	kernel     string
+	blockBytes int64
+	maxBlocks  int64
+
+	queue  []span.Span // taken from the end, so that what comes back goes out first
+	queued int64       // blocks in queue
+	single shardHeap   // the shards with exactly one lease
+	leases int
+
+	blocks, took float64 // decaying sums over results
+	proven       int64   // the most blocks in one result
+
+	service float64 // seconds granted, against Scheduler.share
+	served  LeaseID // its latest
+}
+
+// Add starts a job.
+func (s *Scheduler) Add(spec Job) {
+	j := &job{id: spec.ID, kernel: spec.Kernel, blockBytes: max(spec.BlockBytes, 1), maxBlocks: spec.MaxBlocks}
+	if spec.Cost > 0 {
+		j.blocks, j.took = 1, spec.Cost
+	}
+	for _, r := range slices.Backward(spec.Blocks) {
+		j.requeue(r)
+	}
+	s.jobs = append(s.jobs, j)
+}
+
+// Remove ends a job, finished or not.
+func (s *Scheduler) Remove(id JobID) {
+	j := s.job(id)
+	if j == nil {
+		return
+	}
+	if j.leases > 0 {
+		for _, id := range slices.Sorted(maps.Keys(s.leases)) {
+			if l := s.leases[id]; l.shard.job == j {
+				s.revoke(l)
+			}
+		}
+	}
+	s.jobs = without(s.jobs, j)
+}
+
+// Leases returns how many leases a job has out.
+func (s *Scheduler) Leases(id JobID) int {
+	if j := s.job(id); j != nil {
+		return j.leases
+	}
+	return 0
+}
+
+func (s *Scheduler) job(id JobID) *job {
+	for _, j := range s.jobs {
+		if j.id == id {
+			return j
+		}
+	}
+	return nil
+}
+
+func (j *job) requeue(r span.Span) {
+	if r.Len() > 0 {
+		j.queue = append(j.queue, r)
+		j.queued += r.Len()
+	}
+}
+
+// take removes at most n consecutive blocks from the queue.
+func (j *job) take(n int64) span.Span {
+	last := &j.queue[len(j.queue)-1]
+	r := span.Span{First: last.First, End: min(last.End, last.First+n)}
+	if last.First = r.End; last.Len() == 0 {
+		j.queue = j.queue[:len(j.queue)-1]
+	}
+	j.queued -= r.Len()
+	return r
+}
+
+// measure learns from a result.
+func (j *job) measure(blocks int64, took, expected float64) {
+	const memory = 0.75
+	j.blocks = memory*j.blocks + float64(blocks)
+	j.took = memory*j.took + max(took, 1e-6)
+	j.proven = max(j.proven, blocks)
+	j.service += took - expected
+}
+
+// cost is the seconds that a block has lately taken, or 0 before any result.
+func (j *job) cost() float64 {
+	if j.blocks == 0 {
+		return 0
+	}
+	return j.took / j.blocks
+}
+
+// expected is the seconds that n blocks should take.
+func (j *job) expected(n int64) float64 {
+	if j.blocks == 0 {
+		return usualSlice
+	}
+	return j.cost() * float64(n)
+}
+
+// file keeps sh in j.single exactly while it has one lease.
+func (j *job) file(sh *shard) {
+	switch single := len(sh.leases) == 1; {
+	case single && sh.index < 0:
+		heap.Push(&j.single, sh)
+	case !single && sh.index >= 0:
+		heap.Remove(&j.single, sh.index)
+	}
+}
+
+// shardHeap has the shard that is due first on top.
+type shardHeap []*shard
+
+func (h shardHeap) Len() int           { return len(h) }
+func (h shardHeap) Less(a, b int) bool { return h[a].due < h[b].due }
+func (h shardHeap) Swap(a, b int) {
+	h[a], h[b] = h[b], h[a]
+	h[a].index, h[b].index = a, b
+}
+
+func (h *shardHeap) Push(x any) {
+	sh := x.(*shard)
+	sh.index = len(*h)
+	*h = append(*h, sh)
+}
+
+func (h *shardHeap) Pop() any {
+	last := len(*h) - 1
+	sh := (*h)[last]
+	(*h)[last], *h, sh.index = nil, (*h)[:last], -1
+	return sh
+}

@@ -1,0 +1,107 @@
+package schedule
+
+// The sizes of shards. Times are in seconds.
+const (
+	usualSlice    = 0.25  // a shard's work: what a kill loses, and how long a new sweep waits
+	shortestSlice = 0.002 // at a job's very end
+	resultRate    = 2000  // results a second that slices grow to stay under
+	tailRate      = 20000 // the same at a job's very end
+	overrun       = 2     // slices after which a worker cuts a shard short
+	growth        = 16    // a shard's blocks, over the most yet seen in one result
+
+	largestShard  = 1 << 20 // bytes
+	smallestShard = 4 << 10
+	leasedBytes   = 256 << 20 // of all leases together
+
+	pipeline = 0.02 // work that a thread holds, so that short shards hide the round trip
+	deepest  = 64   // leases a thread
+
+	grace = 1.0 // past its expected end, before a shard gets a second copy
+)
+
+// feedIdle gives every idle thread of a class a new shard, or else a copy of a late one.
+func (s *Scheduler) feedIdle(c *class) {
+	for w := c.next(idle); w != nil; w = c.next(idle) {
+		if j := s.pick(c, func(j *job) bool { return j.queued > 0 }); j != nil {
+			c.pop(idle)
+			s.grant(w, s.cut(j, w))
+			continue
+		}
+		j := s.pick(c, func(j *job) bool { return len(j.single) > 0 && j.single[0].due <= s.now })
+		if j == nil {
+			return
+		}
+		late := j.single[0]
+		if late.leases[0].worker == w {
+			// A copy on the same worker would share its fate. Ask the next in line.
+			c.pop(idle)
+			other := c.next(idle)
+			s.enqueue(w)
+			if w = other; w == nil {
+				return
+			}
+		}
+		c.pop(idle)
+		s.grant(w, late)
+	}
+}
+
+// feedAhead gives busy workers their next shards, but leaves a job's last
+// blocks for whichever thread is free first.
+func (s *Scheduler) feedAhead(c *class) {
+	for w := c.next(ahead); w != nil; w = c.next(ahead) {
+		j := s.pick(c, func(j *job) bool { return j.queued > int64(s.threads) })
+		if j == nil {
+			return
+		}
+		c.pop(ahead)
+		s.grant(w, s.cut(j, w))
+	}
+}
+
+// pick returns the ready job that has had the least time. This is start-time
+// fair queueing: a job that is new, or had no worker, starts level with the rest.
+func (s *Scheduler) pick(c *class, ready func(*job) bool) *job {
+	var best *job
+	for _, j := range s.jobs {
+		if !ready(j) || !c.offers(j.kernel) {
+			continue
+		}
+		j.service = max(j.service, s.share)
+		if best == nil || j.service < best.service || j.service == best.service && j.served < best.served {
+			best = j
+		}
+	}
+	if best != nil {
+		s.share = best.service
+	}
+	return best
+}
+
+// slice is how long the next shard of j should take. It shrinks with the work
+// that is left, so that all threads finish together.
+func (s *Scheduler) slice(j *job) float64 {
+	threads := float64(s.threads)
+	longest := max(usualSlice, threads/resultRate)
+	if j.cost() == 0 {
+		return longest
+	}
+	left := j.cost() * float64(j.queued) / threads
+	return min(longest, max(left/4, shortestSlice, threads/tailRate))
+}
+
+// cut takes the next shard of j from its queue.
+func (s *Scheduler) cut(j *job, w *worker) *shard {
+	n := int64(1)
+	if cost := j.cost(); cost > 0 {
+		bytes := min(largestShard, max(smallestShard, leasedBytes/int64(2*s.threads)))
+		// Costs may rise, so even cheap blocks are spread over all the threads.
+		spread := j.queued/int64(2*s.threads) + 1
+		n = max(1, min(int64(s.slice(j)/cost), growth*j.proven, bytes/j.blockBytes, spread))
+	}
+	if j.maxBlocks > 0 {
+		n = min(n, j.maxBlocks)
+	}
+	wait := max(0, w.load) / float64(w.threads)
+	return &shard{job: j, blocks: j.take(n), index: -1, due: s.now + seconds(wait+overrun*j.expected(n)+grace)}
+}
