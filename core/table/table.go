@@ -1,0 +1,82 @@
+// Package table is the read interface over a sweep's results. Exports, figures,
+// boundary refinement and the web page all read through it, whether the sweep is
+// on disk or behind a coordinator, finished or not.
+package table
+
+import (
+	"context"
+
+	"github.com/phasescan/phasescan/core/grid"
+)
+
+// Table is one sweep's results. It is safe for concurrent use.
+type Table interface {
+	Sweep() *grid.Sweep
+	// Source returns the content of sweep.yaml: the resolved sweep, with versions.
+	Source() string
+	// Scan yields every row of q once, in grid order and with no gaps, in batches of
+	// bounded size. Rows that have no result yet are Pending. A batch is read-only, and
+	// valid only during the call. Scan stops at the first error, and returns it. Its
+	// cost should follow the rows asked for: the web page reads single rows.
+	Scan(ctx context.Context, q Query, yield func(*Batch) error) error
+	// Boundaries returns the content of boundaries.csv, or nil if the sweep has not been refined.
+	Boundaries(ctx context.Context) ([]byte, error)
+}
+
+// Query selects the rows with indices from First up to but not including End.
+type Query struct {
+	First, End int64
+	// Columns are positions in Sweep.Columns, in any order. There may be none.
+	Columns []int
+}
+
+// All is the query for every row and column of s.
+func All(s *grid.Sweep) Query {
+	q := Query{End: s.Len(), Columns: make([]int, len(s.Columns))}
+	for i := range q.Columns {
+		q.Columns[i] = i
+	}
+	return q
+}
+
+// Status is a grid.Status, or Pending.
+type Status uint8
+
+// Only an OK row has values.
+const (
+	OK      = Status(grid.OK)
+	Outside = Status(grid.Outside)
+	Failed  = Status(grid.Failed)
+	Pending = Failed + 1
+)
+
+// String returns the word in the status column.
+func (s Status) String() string {
+	if s == Pending {
+		return "pending"
+	}
+	return grid.Status(s).String()
+}
+
+// Batch is a run of consecutive rows, by column. Status, Error and each of Columns have the same length.
+type Batch struct {
+	First  int64
+	Status []Status
+	// Columns has a slice for each column asked for. A value that does not exist is
+	// NaN, as is every value of a row that is not OK.
+	Columns [][]float64
+	Error   []float64
+	// Messages has an entry for each row, or may be empty if no row has a message.
+	Messages []string
+}
+
+// Len returns the number of rows.
+func (b *Batch) Len() int { return len(b.Status) }
+
+// Message returns the message of the batch's row i.
+func (b *Batch) Message(i int) string {
+	if len(b.Messages) == 0 {
+		return ""
+	}
+	return b.Messages[i]
+}
