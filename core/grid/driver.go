@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/phasescan/phasescan/core/kernel"
 )
@@ -34,13 +36,14 @@ type Driver struct {
 	result    kernel.Result
 
 	// The task in hand.
-	rows *Rows
-	skip []Fault
-	cold bool
+	task         Task
+	rows         *Rows
+	messageBytes int
+	cold         bool
 }
 
-// pointsPerPoll is how often a block looks for cancellation, which takes a lock.
-const pointsPerPoll = 64
+// MessageBudget is the size of messages, in bytes, at which a task ends early.
+const MessageBudget = 1 << 20
 
 // NewDriver returns a Driver that gets its solver from newSolver.
 func NewDriver(s *Sweep, newSolver func() kernel.Solver) *Driver {
@@ -58,6 +61,9 @@ func NewDriver(s *Sweep, newSolver func() kernel.Solver) *Driver {
 
 // Solve returns the rows of t. A point that fails, panics or has no finite main
 // value is a Fault: the only errors are a malformed task and cancellation.
+//
+// A task that ends early, by its Budget or MessageBudget, gives the rows of its
+// first blocks, and at least one. Sweep.Through tells which they are.
 func (d *Driver) Solve(ctx context.Context, t Task) (*Rows, error) {
 	s := d.sweep
 	if err := s.CheckTask(t); err != nil {
@@ -67,22 +73,25 @@ func (d *Driver) Solve(ctx context.Context, t Task) (*Rows, error) {
 	for i := range rows.Values {
 		rows.Values[i] = make([]float64, s.TaskLen(t))
 	}
-	d.rows, d.skip = rows, t.Skip
+	d.task, d.rows, d.messageBytes = t, rows, 0
 	defer func() { d.rows, d.Pulse.Row = nil, 0 }()
 	d.request.Progress = func() error {
 		d.Pulse.Beats++
 		return ctx.Err()
 	}
-	if len(t.Points) > 0 {
-		for row := 0; row < len(t.Points) && ctx.Err() == nil; row++ {
-			d.request.Point, d.cold = s.TaskPoint(t, row, d.request.Point), true
-			d.solveRow(row)
-		}
-	} else {
-		d.solveBlocks(ctx, t)
+	var late atomic.Bool // far cheaper to read than the clock
+	if t.Budget > 0 && t.Blocks() > 1 {
+		defer time.AfterFunc(t.Budget, func() { late.Store(true) }).Stop()
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	row := 0
+	for b := range t.Blocks() {
+		row = d.solveBlock(b, row)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if late.Load() || d.messageBytes > MessageBudget {
+			return rows.Slice(0, row), nil
+		}
 	}
 	return rows, nil
 }
@@ -98,34 +107,34 @@ func (d *Driver) Detail(ctx context.Context) (*Rows, []kernel.Detail, error) {
 	return rows, d.result.Tables, nil
 }
 
-func (d *Driver) solveBlocks(ctx context.Context, t Task) {
-	s, row := d.sweep, 0
-	for b := t.First; b < t.First+t.Count; b++ {
-		block := s.Block(b)
-		d.request.Point, d.cold = s.Point(block.First, d.request.Point), true
-		var start int64
-		if block.Len > 1 {
-			start = s.Coordinate(block.First, s.Along())
-		}
-		for i := range block.Len {
-			if row%pointsPerPoll == 0 && ctx.Err() != nil {
-				return
-			}
-			if i > 0 {
-				along := &s.Axes[s.Along()]
-				d.request.Point[along.Param] = along.At(start + i)
-			}
-			d.solveRow(row)
-			row++
-		}
+// solveBlock solves block b of the task, which starts at this row, and returns the next row.
+func (d *Driver) solveBlock(b int64, row int) int {
+	s := d.sweep
+	d.cold = true
+	if len(d.task.Points) > 0 || len(s.Axes) == 0 {
+		d.request.Point = s.TaskPoint(d.task, row, d.request.Point)
+		d.solveRow(row)
+		return row + 1
 	}
+	block, along := s.Block(d.task.First+b), &s.Axes[s.Along()]
+	start := s.Coordinate(block.First, s.Along())
+	d.request.Point = s.Point(block.First, d.request.Point)
+	for i := range block.Len {
+		d.request.Point[along.Param] = along.At(start + i)
+		d.solveRow(row + int(i))
+	}
+	return row + int(block.Len)
 }
 
 func (d *Driver) solveRow(row int) {
 	d.Pulse.Row = uint64(row) + 1
-	if len(d.skip) > 0 && d.skip[0].Row == row {
-		d.fault(d.skip[0])
-		d.skip = d.skip[1:]
+	if skip := d.task.Skip; len(skip) > 0 && skip[0].Row == row {
+		d.fault(skip[0])
+		d.task.Skip = skip[1:]
+		return
+	}
+	if d.task.Omits(row) {
+		d.blank(row)
 		return
 	}
 	if err := d.solvePoint(); err != nil {
@@ -148,10 +157,16 @@ func (d *Driver) solveRow(row int) {
 	}
 }
 
-func (d *Driver) fault(f Fault) {
+func (d *Driver) blank(row int) {
 	for _, cells := range d.rows.Values {
-		cells[f.Row] = math.NaN()
+		cells[row] = math.NaN()
 	}
+}
+
+func (d *Driver) fault(f Fault) {
+	const framing = 16
+	d.blank(f.Row)
+	d.messageBytes += len(f.Message) + framing
 	d.rows.Faults = append(d.rows.Faults, f)
 	d.cold = true
 }

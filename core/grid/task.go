@@ -2,6 +2,8 @@ package grid
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/phasescan/phasescan/core/kernel"
 )
@@ -14,6 +16,35 @@ type Task struct {
 	// Skip lists, ascending, the rows that get these faults without being solved,
 	// such as one that crashes its kernel.
 	Skip []Fault
+	// Omit has bit row%8 of byte row/8 set for each row that is known already.
+	// Such a row is not solved: it stays NaN, with no fault.
+	Omit []byte
+	// Budget, if positive, ends the task early, at the first block boundary after it.
+	Budget time.Duration
+}
+
+// Blocks returns the number of blocks in t.
+func (t Task) Blocks() int64 {
+	if len(t.Points) > 0 {
+		return int64(len(t.Points))
+	}
+	return t.Count
+}
+
+// Omits reports whether a row's bit is set in Omit.
+func (t Task) Omits(row int) bool { return row/8 < len(t.Omit) && t.Omit[row/8]>>(row%8)&1 != 0 }
+
+// Through returns t cut off after the block that holds this row.
+func (s *Sweep) Through(t Task, row int) Task {
+	if len(t.Points) > 0 {
+		t.Points = t.Points[:row+1]
+	} else {
+		block, _ := s.Locate(s.Index(s.Start(t.First) + int64(row)))
+		t.Count = block - t.First + 1
+	}
+	rows := s.TaskLen(t)
+	t.Skip = slices.DeleteFunc(slices.Clone(t.Skip), func(f Fault) bool { return f.Row >= rows })
+	return t
 }
 
 // TaskLen returns the number of rows that t gives.

@@ -1,0 +1,95 @@
+package phasescanv1
+
+import (
+	"time"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
+)
+
+// EncodeValue returns the message of v.
+func EncodeValue(v kernel.Value) *Value {
+	switch {
+	case !v.Set:
+		return &Value{}
+	case v.Word != "":
+		return &Value{Kind: &Value_Word{v.Word}}
+	case len(v.List) > 0:
+		return &Value{Kind: &Value_List{&Doubles{Values: v.List}}}
+	}
+	return &Value{Kind: &Value_Number{v.Number}}
+}
+
+// Decode returns the value.
+func (m *Value) Decode() kernel.Value {
+	v := kernel.Value{Number: m.GetNumber(), Word: m.GetWord(), List: m.GetList().GetValues()}
+	_, isNumber := m.GetKind().(*Value_Number)
+	v.Set = isNumber || v.Word != "" || len(v.List) > 0
+	return v
+}
+
+// EncodePoints returns the messages of points.
+func EncodePoints(points []kernel.Point) []*Point {
+	return each(points, func(p kernel.Point) *Point { return &Point{Values: each(p, EncodeValue)} })
+}
+
+// DecodePoints reverses EncodePoints.
+func DecodePoints(m []*Point) []kernel.Point {
+	return each(m, func(p *Point) kernel.Point { return each(p.GetValues(), (*Value).Decode) })
+}
+
+// EncodeSpec returns the message of s.
+func EncodeSpec(s grid.Spec) *SweepSpec {
+	return &SweepSpec{
+		WithColumns: s.With,
+		Fixed: each(s.Fixed, func(f grid.Setting) *SweepSpec_Setting {
+			return &SweepSpec_Setting{Name: f.Name, Value: EncodeValue(f.Value)}
+		}),
+		Axes: each(s.Axes, func(a grid.Axis) *SweepSpec_Axis {
+			return &SweepSpec_Axis{Name: a.Name, Values: each(a.Values, EncodeValue), Start: a.From, Stop: a.To, Count: a.Count, Log: a.Log}
+		}),
+	}
+}
+
+// Decode returns the spec, which grid.New checks.
+func (m *SweepSpec) Decode() grid.Spec {
+	return grid.Spec{
+		With: m.GetWithColumns(),
+		Fixed: each(m.GetFixed(), func(f *SweepSpec_Setting) grid.Setting {
+			return grid.Setting{Name: f.GetName(), Value: f.GetValue().Decode()}
+		}),
+		Axes: each(m.GetAxes(), func(a *SweepSpec_Axis) grid.Axis {
+			return grid.Axis{Name: a.GetName(), Values: each(a.GetValues(), (*Value).Decode), From: a.GetStart(), To: a.GetStop(), Count: a.GetCount(), Log: a.GetLog()}
+		}),
+	}
+}
+
+// EncodeSweep returns the message of s.
+func EncodeSweep(s *grid.Sweep) *Sweep {
+	return &Sweep{Kernel: EncodeDescription(s.Kernel), Spec: EncodeSpec(s.Spec)}
+}
+
+// Decode checks and returns the sweep.
+func (m *Sweep) Decode() (*grid.Sweep, error) {
+	d := m.GetKernel().Decode()
+	if err := grid.CheckDescription(d); err != nil {
+		return nil, err
+	}
+	return grid.New(d, m.GetSpec().Decode())
+}
+
+// EncodeTask returns the message of t.
+func EncodeTask(t grid.Task) *KernelTask {
+	return &KernelTask{
+		FirstBlock: t.First, BlockCount: t.Count, Points: EncodePoints(t.Points),
+		Skip: each(t.Skip, encodeFault), Omit: t.Omit, BudgetNanos: int64(t.Budget),
+	}
+}
+
+// Decode returns the task, which Sweep.CheckTask checks.
+func (m *KernelTask) Decode() grid.Task {
+	return grid.Task{
+		First: m.GetFirstBlock(), Count: m.GetBlockCount(), Points: DecodePoints(m.GetPoints()),
+		Skip: each(m.GetSkip(), decodeFault), Omit: m.GetOmit(), Budget: time.Duration(m.GetBudgetNanos()),
+	}
+}
