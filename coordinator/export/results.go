@@ -1,8 +1,8 @@
-// Package export writes a sweep's results to files, streamed in bounded memory.
 package export
 
 import (
 	"context"
+	"path/filepath"
 
 	"github.com/phasescan/phasescan/core/table"
 )
@@ -10,5 +10,5 @@ import (
 // Results writes what a run leaves in dir: results.csv, diagram.png and diagram.svg,
 // each replaced atomically. The diagram shows the lines that t.Boundaries gives.
 func Results(ctx context.Context, t table.Table, dir string) error {
-	return nil
+	return Save(ctx, t, CSV, filepath.Join(dir, "results.csv"))
 }

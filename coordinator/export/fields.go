@@ -1,0 +1,128 @@
+package export
+
+import (
+	"slices"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/core/table"
+)
+
+type kind uint8
+
+const (
+	number kind = iota
+	integer
+	flag
+	category
+)
+
+// field is a column of an export, other than the message. Its cells are all
+// float64: NaN where there is no value, and an index into levels for a category.
+type field struct {
+	name   string
+	kind   kind
+	levels []string
+	// cells returns the field's part of a batch of table.All. It may reuse its slice.
+	cells func(*table.Batch) []float64
+}
+
+const messageField = "message"
+
+// fields returns the parameters, and then the results.
+func fields(s *grid.Sweep) []field {
+	var all []field
+	for i := range s.Kernel.Params {
+		p := &s.Kernel.Params[i]
+		if axis := s.Axis(p.Name); axis >= 0 {
+			all = append(all, axisField(p, &s.Axes[axis]))
+		} else if s.Fixed[i].Set {
+			all = append(all, fixedField(p, s.Fixed[i]))
+		}
+	}
+	return append(all, resultFields(s)...)
+}
+
+func paramKind(p *kernel.Param) kind {
+	if p.Shape == kernel.Integer {
+		return integer
+	}
+	return number
+}
+
+func axisField(p *kernel.Param, a *grid.Axis) field {
+	f := field{name: p.Name, kind: paramKind(p)}
+	at := func(i int64) float64 { return a.At(i).Number }
+	if !a.Numeric() {
+		f.kind, at = category, func(i int64) float64 { return float64(i) }
+		for _, v := range a.Values {
+			f.levels = append(f.levels, grid.FormatValue(v, 0))
+		}
+	}
+	if a.Len() <= grid.MaxListed {
+		values := make([]float64, a.Len())
+		for i := range values {
+			values[i] = at(int64(i))
+		}
+		at = func(i int64) float64 { return values[i] }
+	}
+	var cells []float64
+	f.cells = func(b *table.Batch) []float64 {
+		cells = cells[:0]
+		i, run := b.First/a.Stride%a.Len(), a.Stride-b.First%a.Stride
+		for len(cells) < b.Len() {
+			x := at(i)
+			for range min(run, int64(b.Len()-len(cells))) {
+				cells = append(cells, x)
+			}
+			if i, run = i+1, a.Stride; i == a.Len() {
+				i = 0
+			}
+		}
+		return cells
+	}
+	return f
+}
+
+func fixedField(p *kernel.Param, v kernel.Value) field {
+	f, x := field{name: p.Name, kind: paramKind(p)}, v.Number
+	if v.Word != "" || len(v.List) > 0 {
+		f.kind, f.levels, x = category, []string{grid.FormatValue(v, p.Width)}, 0
+	}
+	var cells []float64
+	f.cells = func(b *table.Batch) []float64 {
+		if len(cells) < b.Len() {
+			cells = slices.Repeat([]float64{x}, b.Len())
+		}
+		return cells[:b.Len()]
+	}
+	return f
+}
+
+func resultFields(s *grid.Sweep) []field {
+	var all []field
+	for i, c := range s.Columns {
+		column := &s.Kernel.Columns[c]
+		f := field{name: column.Name, cells: func(b *table.Batch) []float64 { return b.Columns[i] }}
+		switch column.Type {
+		case kernel.Number:
+		case kernel.Flag:
+			f.kind, f.levels = flag, []string{"false", "true"}
+		case kernel.Category:
+			f.kind, f.levels = category, column.Levels
+		}
+		all = append(all, f)
+	}
+	var cells []float64
+	status := field{name: "status", kind: category, cells: func(b *table.Batch) []float64 {
+		cells = cells[:0]
+		for _, s := range b.Status {
+			cells = append(cells, float64(s))
+		}
+		return cells
+	}}
+	for s := range table.Pending + 1 {
+		status.levels = append(status.levels, s.String())
+	}
+	return append(all, field{name: "error", cells: func(b *table.Batch) []float64 { return b.Error }}, status)
+}
