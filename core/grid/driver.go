@@ -73,7 +73,7 @@ func (d *Driver) Solve(ctx context.Context, t Task) (*Rows, error) {
 	for i := range rows.Values {
 		rows.Values[i] = make([]float64, s.TaskLen(t))
 	}
-	d.task, d.rows, d.messageBytes = t, rows, 0
+	d.task, d.rows, d.messageBytes, d.request.Detail = t, rows, 0, t.Detail
 	defer func() { d.rows, d.Pulse.Row = nil, 0 }()
 	d.request.Progress = func() error {
 		d.Pulse.Beats++
@@ -96,16 +96,8 @@ func (d *Driver) Solve(ctx context.Context, t Task) (*Rows, error) {
 	return rows, nil
 }
 
-// Detail solves the sweep's first point, and also returns the tables behind it.
-func (d *Driver) Detail(ctx context.Context) (*Rows, []kernel.Detail, error) {
-	d.request.Detail = true
-	defer func() { d.request.Detail = false }()
-	rows, err := d.Solve(ctx, Task{Points: []kernel.Point{d.sweep.Point(0, nil)}})
-	if err != nil || len(rows.Faults) > 0 {
-		return rows, nil, err
-	}
-	return rows, d.result.Tables, nil
-}
+// Tables returns the tables behind the last point of a task that asked for Detail.
+func (d *Driver) Tables() []kernel.Detail { return d.result.Tables }
 
 // solveBlock solves block b of the task, which starts at this row, and returns the next row.
 func (d *Driver) solveBlock(b int64, row int) int {
@@ -168,7 +160,7 @@ func (d *Driver) fault(f Fault) {
 	d.blank(f.Row)
 	d.messageBytes += len(f.Message) + framing
 	d.rows.Faults = append(d.rows.Faults, f)
-	d.cold = true
+	d.cold, d.result.Tables = true, nil
 }
 
 func (d *Driver) solvePoint() (err error) {

@@ -234,3 +234,11 @@ func (s *Sweep) WithAll() (*Sweep, error) {
 	}
 	return New(s.Kernel, spec)
 }
+
+// CheckWith lets the kernel itself refuse the sweep, and returns its notes for the user.
+func (s *Sweep) CheckWith(k *kernel.Kernel) (notes []string, err error) {
+	if k.Check == nil {
+		return nil, nil
+	}
+	return k.Check(s.Point(0, nil), s.AxisNames())
+}

@@ -21,6 +21,8 @@ type Task struct {
 	Omit []byte
 	// Budget, if positive, ends the task early, at the first block boundary after it.
 	Budget time.Duration
+	// Detail asks for the tables behind the last point.
+	Detail bool
 }
 
 // Blocks returns the number of blocks in t.

@@ -398,10 +398,8 @@ func (x *OpenResponse) GetNotes() []string {
 }
 
 type SolveRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Task  *KernelTask            `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
-	// Asks for the tables behind the sweep's first point.
-	Detail        bool `protobuf:"varint,2,opt,name=detail,proto3" json:"detail,omitempty"`
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Task          *KernelTask            `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -441,13 +439,6 @@ func (x *SolveRequest) GetTask() *KernelTask {
 		return x.Task
 	}
 	return nil
-}
-
-func (x *SolveRequest) GetDetail() bool {
-	if x != nil {
-		return x.Detail
-	}
-	return false
 }
 
 type SolveResponse struct {
@@ -515,7 +506,9 @@ type KernelTask struct {
 	// Bit row%8 of byte row/8 is set for a row that is left NaN, with no fault.
 	Omit []byte `protobuf:"bytes,5,opt,name=omit,proto3" json:"omit,omitempty"`
 	// If positive, the task ends at the first block boundary after this time.
-	BudgetNanos   int64 `protobuf:"varint,6,opt,name=budget_nanos,json=budgetNanos,proto3" json:"budget_nanos,omitempty"`
+	BudgetNanos int64 `protobuf:"varint,6,opt,name=budget_nanos,json=budgetNanos,proto3" json:"budget_nanos,omitempty"`
+	// Asks for the tables behind the last point.
+	Detail        bool `protobuf:"varint,7,opt,name=detail,proto3" json:"detail,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -590,6 +583,13 @@ func (x *KernelTask) GetBudgetNanos() int64 {
 		return x.BudgetNanos
 	}
 	return 0
+}
+
+func (x *KernelTask) GetDetail() bool {
+	if x != nil {
+		return x.Detail
+	}
+	return false
 }
 
 // KernelDescription is everything that the engine knows about a kernel.
@@ -2061,13 +2061,12 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\x06kernel\x18\x01 \x01(\tR\x06kernel\x12+\n" +
 	"\x04spec\x18\x02 \x01(\v2\x17.phasescan.v1.SweepSpecR\x04spec\"$\n" +
 	"\fOpenResponse\x12\x14\n" +
-	"\x05notes\x18\x01 \x03(\tR\x05notes\"T\n" +
+	"\x05notes\x18\x01 \x03(\tR\x05notes\"<\n" +
 	"\fSolveRequest\x12,\n" +
-	"\x04task\x18\x01 \x01(\v2\x18.phasescan.v1.KernelTaskR\x04task\x12\x16\n" +
-	"\x06detail\x18\x02 \x01(\bR\x06detail\"j\n" +
+	"\x04task\x18\x01 \x01(\v2\x18.phasescan.v1.KernelTaskR\x04task\"j\n" +
 	"\rSolveResponse\x12&\n" +
 	"\x04rows\x18\x01 \x01(\v2\x12.phasescan.v1.RowsR\x04rows\x121\n" +
-	"\x06tables\x18\x02 \x03(\v2\x19.phasescan.v1.DetailTableR\x06tables\"\xdb\x01\n" +
+	"\x06tables\x18\x02 \x03(\v2\x19.phasescan.v1.DetailTableR\x06tables\"\xf3\x01\n" +
 	"\n" +
 	"KernelTask\x12\x1f\n" +
 	"\vfirst_block\x18\x01 \x01(\x03R\n" +
@@ -2077,7 +2076,8 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\x06points\x18\x03 \x03(\v2\x13.phasescan.v1.PointR\x06points\x12'\n" +
 	"\x04skip\x18\x04 \x03(\v2\x13.phasescan.v1.FaultR\x04skip\x12\x12\n" +
 	"\x04omit\x18\x05 \x01(\fR\x04omit\x12!\n" +
-	"\fbudget_nanos\x18\x06 \x01(\x03R\vbudgetNanos\"\x8d\x10\n" +
+	"\fbudget_nanos\x18\x06 \x01(\x03R\vbudgetNanos\x12\x16\n" +
+	"\x06detail\x18\a \x01(\bR\x06detail\"\x8d\x10\n" +
 	"\x11KernelDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x18\n" +

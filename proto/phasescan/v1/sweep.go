@@ -82,7 +82,7 @@ func (m *Sweep) Decode() (*grid.Sweep, error) {
 func EncodeTask(t grid.Task) *KernelTask {
 	return &KernelTask{
 		FirstBlock: t.First, BlockCount: t.Count, Points: EncodePoints(t.Points),
-		Skip: each(t.Skip, encodeFault), Omit: t.Omit, BudgetNanos: int64(t.Budget),
+		Skip: each(t.Skip, encodeFault), Omit: t.Omit, BudgetNanos: int64(t.Budget), Detail: t.Detail,
 	}
 }
 
@@ -90,6 +90,6 @@ func EncodeTask(t grid.Task) *KernelTask {
 func (m *KernelTask) Decode() grid.Task {
 	return grid.Task{
 		First: m.GetFirstBlock(), Count: m.GetBlockCount(), Points: DecodePoints(m.GetPoints()),
-		Skip: each(m.GetSkip(), decodeFault), Omit: m.GetOmit(), Budget: time.Duration(m.GetBudgetNanos()),
+		Skip: each(m.GetSkip(), decodeFault), Omit: m.GetOmit(), Budget: time.Duration(m.GetBudgetNanos()), Detail: m.GetDetail(),
 	}
 }

@@ -1,0 +1,132 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+// Answer is the result of a task's first blocks.
+type Answer struct {
+	// Rows have passed Sweep.CheckRows.
+	Rows *pb.Rows
+	// Blocks is how many blocks they cover: at least one, and all unless the task ended early.
+	Blocks int64
+	Tables []kernel.Detail
+}
+
+// crash is the death of a child, by its own doing or for a stall.
+type crash struct {
+	row int // of the task
+	how string
+}
+
+const noRow = -1
+
+func (c *crash) Error() string { return "the kernel's process " + c.how }
+
+const (
+	strikesToFail = 2
+	// idleCrashes is how many deaths away from any point one task puts up with.
+	idleCrashes = 5
+	// spelledPoints bounds a task for a child that needs each point spelled out.
+	spelledPoints = 4096
+)
+
+// Solve solves t, or its first blocks if its Budget runs out or the child dies.
+// After a crash or a stall the block is solved again by a new child, and the
+// second on the very same point makes that point fail.
+//
+// Progress, which may be nil, is called from another goroutine a few times a second
+// while the child advances, and after each restart, but never once Solve has
+// returned. Cancelling the context ends the child; the next call starts another.
+func (h *Host) Solve(ctx context.Context, s *grid.Sweep, t grid.Task, progress func()) (Answer, error) {
+	if err := s.CheckTask(t); err != nil {
+		return Answer{}, err
+	}
+	if progress == nil {
+		progress = func() {}
+	}
+	strikes := map[int]int{}
+	for {
+		answer, err := h.attempt(ctx, s, t, progress)
+		c, crashed := errors.AsType[*crash](err)
+		if !crashed {
+			return answer, err
+		}
+		strikes[c.row]++
+		switch {
+		case c.row == noRow && strikes[c.row] == idleCrashes:
+			return Answer{}, err
+		case c.row != noRow && strikes[c.row] == strikesToFail:
+			t.Skip = append(t.Skip, grid.NewFault(c.row, grid.Failed, "twice on this point, "+c.Error()))
+			slices.SortFunc(t.Skip, func(a, b grid.Fault) int { return a.Row - b.Row })
+		case c.row != noRow:
+			t = s.Through(t, c.row) // so that a task full of crashes is not redone for each
+		}
+		progress()
+	}
+}
+
+func (h *Host) attempt(ctx context.Context, s *grid.Sweep, t grid.Task, progress func()) (Answer, error) {
+	if err := h.open(ctx, s); err != nil {
+		return Answer{}, err
+	}
+	c := h.child
+	if c.pointsOnly {
+		t = spellOut(s, t)
+	}
+	limit := cmp.Or(c.stall, h.options.Stall, DefaultStall)
+	finish := c.watch(limit, progress)
+	reply, err := c.client.Solve(ctx, &pb.SolveRequest{Task: pb.EncodeTask(t)})
+	stalled := finish()
+	if err == nil && !stalled {
+		return accept(s, t, reply)
+	}
+	row := int(c.readPulse().Row) - 1
+	how := h.bury()
+	switch {
+	case ctx.Err() != nil:
+		return Answer{}, ctx.Err()
+	case stalled:
+		how = fmt.Sprintf("showed no progress for %v", limit)
+	case status.Code(err) != codes.Unavailable && row == noRow:
+		return Answer{}, fmt.Errorf("the kernel's process answered: %w", err)
+	}
+	if row < 0 || row >= s.TaskLen(t) || slices.ContainsFunc(t.Skip, func(f grid.Fault) bool { return f.Row == row }) {
+		row = noRow
+	}
+	return Answer{}, &crash{row, how}
+}
+
+// spellOut lists the points of t's first blocks. The blocks of a child that needs it are single points.
+func spellOut(s *grid.Sweep, t grid.Task) grid.Task {
+	if len(t.Points) > 0 {
+		return t
+	}
+	t = s.Through(t, min(s.TaskLen(t), spelledPoints)-1)
+	points := make([]kernel.Point, s.TaskLen(t))
+	for row := range points {
+		points[row] = s.TaskPoint(t, row, nil)
+	}
+	t.Points = points
+	return t
+}
+
+func accept(s *grid.Sweep, t grid.Task, reply *pb.SolveResponse) (Answer, error) {
+	rows := reply.GetRows().Decode()
+	t = s.Through(t, min(max(rows.Len(), 1), s.TaskLen(t))-1)
+	if err := s.CheckRows(rows, s.TaskLen(t)); err != nil {
+		return Answer{}, fmt.Errorf("kernel %s: %w", s.Kernel.Name, err)
+	}
+	return Answer{pb.EncodeRows(rows), t.Blocks(), pb.DecodeDetails(reply.GetTables())}, nil
+}
