@@ -2,16 +2,92 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/phasescan/phasescan/worker/sdk"
 )
 
+// The exit statuses besides 0.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// exitError is an error with its own exit status. Any other error gives exitFailed.
+type exitError struct {
+	code int
+	err  error
+}
+
+func (e exitError) Error() string { return e.err.Error() }
+
+func (e exitError) Unwrap() error { return e.err }
+
+// usage marks err, which may be nil, as bad usage or input.
+func usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return exitError{exitUsage, err}
+}
+
 func main() {
-	root := &cobra.Command{Use: "phasescan", Short: "Map phase diagrams"}
-	root.AddCommand(slices.Concat(engineCommands(), resultCommands())...)
-	if root.Execute() != nil {
-		os.Exit(1)
+	if sdk.Hosted() {
+		sdk.Main(builtinKernels()...)
+	}
+	root := rootCommand()
+	ran := false
+	noteRuns(root, &ran)
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "phasescan:", err)
+	if !ran { // cobra refused the command, its flags or its arguments
+		fmt.Fprintf(os.Stderr, "See `%s --help`.\n", cmd.CommandPath())
+		os.Exit(exitUsage)
+	}
+	if e, ok := errors.AsType[exitError](err); ok {
+		os.Exit(e.code)
+	}
+	os.Exit(exitFailed)
+}
+
+func rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "phasescan",
+		Short: "Map phase diagrams, on one machine or a cluster",
+		Example: `  phasescan kernels
+  phasescan solve hopfield alpha=0.1 T=0.3
+  phasescan run hopfield alpha=0..0.16:81 T=0..1.5:76 --out hopfield`,
+		Version:       programVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(slices.Concat(
+		[]*cobra.Command{kernelsCommand(), solveCommand()},
+		engineCommands(),
+		resultCommands(),
+		[]*cobra.Command{versionCommand()},
+	)...)
+	return root
+}
+
+// noteRuns makes cmd and the commands under it set ran when their own work starts.
+func noteRuns(cmd *cobra.Command, ran *bool) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			*ran = true
+			return run(cmd, args)
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		noteRuns(sub, ran)
 	}
 }

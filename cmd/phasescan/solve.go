@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/internal/report"
+	"github.com/phasescan/phasescan/internal/sweepfile"
+)
+
+type solveFlags struct {
+	plugin, plot string
+	json, detail bool
+}
+
+func solveCommand() *cobra.Command {
+	var f solveFlags
+	cmd := &cobra.Command{
+		Use:   "solve KERNEL NAME=VALUE...",
+		Short: "Solve one point, with every column",
+		Example: `  phasescan solve hopfield alpha=0.1 T=0.3
+  phasescan solve sbm c=3 delta=2.5 --json
+  phasescan solve sk T=0.2 --detail -o law.png`,
+		ValidArgsFunction: completeSweep,
+		RunE:              f.run,
+	}
+	cmd.Flags().BoolVar(&f.json, "json", false, "print one JSON object")
+	cmd.Flags().BoolVar(&f.detail, "detail", false, "add the laws and functions behind the answer")
+	cmd.Flags().StringVarP(&f.plot, "output", "o", "", "plot the detail in `FILE` (.png, .svg or .pdf) in place of printing it")
+	pluginFlag(cmd, &f.plugin)
+	return cmd
+}
+
+func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
+	draft, err := sweepfile.Parse(args)
+	if err != nil {
+		return usage(err)
+	}
+	c, err := openCatalogue(cmd.Context(), f.plugin)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	s, err := resolve(cmd, c, draft, nil)
+	if err != nil {
+		return err
+	}
+	if len(s.Axes) > 0 {
+		return usage(fmt.Errorf("%s: solve takes one value of each parameter, with a point for decimals; to sweep, use `phasescan run`", s.Axes[0].Name))
+	}
+	if s, err = s.WithAll(); err != nil {
+		return err
+	}
+	point := report.Point{Sweep: s}
+	if point.Rows, point.Tables, err = c.solve(cmd.Context(), s, f.detail || f.plot != ""); err != nil {
+		return err
+	}
+	return f.show(cmd, point)
+}
+
+func (f *solveFlags) show(cmd *cobra.Command, point report.Point) error {
+	write, tables := point.WriteText, point.Tables
+	if f.json {
+		write = point.WriteJSON
+	}
+	if err := write(cmd.OutOrStdout(), f.plot == ""); err != nil {
+		return err
+	}
+	switch status, _ := point.Rows.StatusAt(0); {
+	case status == grid.Failed:
+		return errors.New("the point failed")
+	case len(tables) == 0 && f.plot != "":
+		return errors.New("this point has no detail to plot")
+	case len(tables) == 0 && f.detail:
+		cmd.PrintErrln("note: this point has no detail")
+	case f.plot != "":
+		return errors.New("this build cannot plot the detail")
+	}
+	return nil
+}
