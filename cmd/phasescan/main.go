@@ -74,9 +74,16 @@ func rootCommand() *cobra.Command {
 		[]*cobra.Command{kernelsCommand(), solveCommand()},
 		engineCommands(),
 		resultCommands(),
-		[]*cobra.Command{versionCommand()},
+		[]*cobra.Command{pluginCommand(), versionCommand()},
 	)...)
 	return root
+}
+
+// group returns a command that only holds others, and refuses an unknown one.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(commands...)
+	return cmd
 }
 
 // noteRuns makes cmd and the commands under it set ran when their own work starts.

@@ -89,7 +89,8 @@ func (a *Axis) number(i int64) float64 {
 	k := float64(i - a.pivot)
 	product := float64(k * a.step.hi)
 	sum := product + a.origin.hi
-	rest := (product - sum) + a.origin.hi + math.FMA(k, a.step.hi, -product)
+	part := sum - product
+	rest := (product - (sum - part)) + (a.origin.hi - part) + math.FMA(k, a.step.hi, -product)
 	return sum + (rest + (float64(k*a.step.lo) + a.origin.lo))
 }
 

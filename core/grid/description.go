@@ -13,17 +13,20 @@ import (
 // MaxFields is the most parameters, and the most columns, of a kernel.
 const MaxFields = 256
 
+// MaxName is the most bytes in a name.
+const MaxName = 64
+
 // Names end up in file names, command lines and table headers.
 var (
-	kernelName = regexp.MustCompile(`^[\pL_][\pL\pN_-]{0,63}$`)
-	fieldName  = regexp.MustCompile(`^[\pL_][\pL\pN_]{0,63}$`)
+	kernelName = regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`)
+	fieldName  = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 )
 
 // CheckDescription refuses a description that the engine cannot work from.
 // Descriptions from plugins and from the network pass through it before New.
 func CheckDescription(d *kernel.Description) error {
-	if !kernelName.MatchString(d.Name) {
-		return fmt.Errorf("a kernel's name takes letters, digits, _ and -, unlike %.70q", d.Name)
+	if len(d.Name) > MaxName || !kernelName.MatchString(d.Name) {
+		return fmt.Errorf("a kernel's name takes up to %d letters, digits, _ and -, unlike %.70q", MaxName, d.Name)
 	}
 	for _, check := range []func(*kernel.Description) error{checkParams, checkColumns} {
 		if err := check(d); err != nil {
@@ -35,8 +38,8 @@ func CheckDescription(d *kernel.Description) error {
 
 func checkName(name string) error {
 	switch {
-	case !fieldName.MatchString(name):
-		return fmt.Errorf("a name takes letters, digits and _, unlike %.70q", name)
+	case len(name) > MaxName || !fieldName.MatchString(name):
+		return fmt.Errorf("a name takes up to %d letters, digits and _, unlike %.70q", MaxName, name)
 	case name == "error" || name == "status" || name == "message":
 		return fmt.Errorf("every table of results has a column %s already; choose another name", name)
 	}

@@ -42,10 +42,11 @@ type RefusedError struct{ Reason string }
 func (e *RefusedError) Error() string { return e.Reason }
 
 // Host owns one child, which solves one task at a time: use a Host for each
-// thread. Only Kernels is safe for concurrent use.
+// thread. Only Kernels and Stall are safe for concurrent use.
 type Host struct {
 	options Options
 	kernels []*kernel.Description
+	stall   time.Duration
 	child   *child // nil from its death until it is next needed
 }
 
@@ -55,12 +56,15 @@ func Start(ctx context.Context, options Options) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{options: options, kernels: c.kernels, child: c}, nil
+	return &Host{options: options, kernels: c.kernels, stall: cmp.Or(c.stall, options.Stall, DefaultStall), child: c}, nil
 }
 
 // Kernels describes the kernels as they were at Start. The version of a plugin's
 // kernel ends in a hash of the plugin's files.
 func (h *Host) Kernels() []*kernel.Description { return h.kernels }
+
+// Stall returns how long a point may run with no sign of progress.
+func (h *Host) Stall() time.Duration { return h.stall }
 
 // Close ends the child.
 func (h *Host) Close() { h.bury() }

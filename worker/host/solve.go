@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -85,8 +84,7 @@ func (h *Host) attempt(ctx context.Context, s *grid.Sweep, t grid.Task, progress
 	if c.pointsOnly {
 		t = spellOut(s, t)
 	}
-	limit := cmp.Or(c.stall, h.options.Stall, DefaultStall)
-	finish := c.watch(limit, progress)
+	finish := c.watch(h.stall, progress)
 	reply, err := c.client.Solve(ctx, &pb.SolveRequest{Task: pb.EncodeTask(t)})
 	stalled := finish()
 	if err == nil && !stalled {
@@ -98,7 +96,7 @@ func (h *Host) attempt(ctx context.Context, s *grid.Sweep, t grid.Task, progress
 	case ctx.Err() != nil:
 		return Answer{}, ctx.Err()
 	case stalled:
-		how = fmt.Sprintf("showed no progress for %v", limit)
+		how = fmt.Sprintf("showed no progress for %v", h.stall)
 	case status.Code(err) != codes.Unavailable && row == noRow:
 		return Answer{}, fmt.Errorf("the kernel's process answered: %w", err)
 	}

@@ -40,9 +40,6 @@ func (c *child) watch(limit time.Duration, progress func()) (finish func() (stal
 			still += pollInterval
 			if now := c.readPulse(); now != last {
 				last, still = now, 0
-			}
-			// Within the limit that a plugin states, silence is its way of working.
-			if still == 0 || c.stall > 0 {
 				progress()
 			}
 		}

@@ -14,8 +14,10 @@ import (
 )
 
 var (
+	// SDK is the source of the module that plugins import.
+	//
 	//go:embed phasescan.py
-	sdk string
+	SDK string
 	//go:embed serve.py
 	server string
 )
@@ -28,6 +30,6 @@ func Command(interpreter, file string) *exec.Cmd {
 	if err != nil {
 		cmd.Err = err
 	}
-	cmd.Env = []string{"PHASESCAN_SDK=" + sdk, "PHASESCAN_SERVER=" + server, "PHASESCAN_PROTOCOL=" + base64.StdEncoding.EncodeToString(protocol)}
+	cmd.Env = []string{"PHASESCAN_SDK=" + SDK, "PHASESCAN_SERVER=" + server, "PHASESCAN_PROTOCOL=" + base64.StdEncoding.EncodeToString(protocol)}
 	return cmd
 }

@@ -4,12 +4,14 @@ It keeps the agreement of the Go package worker/internal/link.
 """
 
 import base64
+import glob
 import hashlib
 import inspect
 import math
 import mmap
 import modulefinder
 import os
+import pathlib
 import queue
 import signal
 import sys
@@ -18,6 +20,7 @@ import time
 import traceback
 import types
 from concurrent import futures
+from importlib.machinery import SourceFileLoader
 
 PULSE_FD, LIFELINE_FD = 3, 4
 MESSAGE_BUDGET = 1 << 20
@@ -25,7 +28,6 @@ SERVING = b"\x08\x01"  # an encoded grpc.health.v1.HealthCheckResponse
 
 PLUGIN = sys.argv[1]
 sys.path[0] = FOLDER = os.path.dirname(PLUGIN)
-sys.dont_write_bytecode = True  # a cache that goes by whole seconds can hide an edit
 
 try:
     import grpc
@@ -35,25 +37,50 @@ except ImportError as missing:
              "or name another interpreter in PHASESCAN_PYTHON.")
 
 
-def load_module(name, source, path):
+def load_module(name, code, path):
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__ = path
-    exec(compile(source, path, "exec"), module.__dict__)
+    exec(code, module.__dict__)
     return module
 
 
 def user_traceback(error):
     """Format an exception without this server's frames, or the folder, which differs between workers."""
     trace = traceback.TracebackException.from_exception(error)
-    trace.stack[:] = [frame for frame in trace.stack if frame.filename != "<string>"]
+    trace.stack[:] = [frame for frame in trace.stack if frame.filename not in ("<string>", modulefinder.__file__)]
     return "".join(trace.format()).replace(FOLDER + os.sep, "").strip()
 
 
+class LocalFinder(modulefinder.ModuleFinder):
+    """A ModuleFinder that also follows folders with no __init__.py."""
+
+    def find_module(self, name, path, parent=None):
+        for folder in path or self.path:
+            if os.path.isdir(package := os.path.join(folder, name)) and not glob.glob(glob.escape(package) + ".*"):
+                return None, package, ("", "", modulefinder._PKG_DIRECTORY)
+        return super().find_module(name, path, parent)
+
+    def load_package(self, fqname, pathname):
+        if os.path.exists(os.path.join(pathname, "__init__.py")):
+            return super().load_package(fqname, pathname)
+        module = self.add_module(fqname)
+        module.__path__ = [pathname]
+        return module
+
+
 def local_modules():
-    """List the modules beside the plugin that it imports, even from inside a function."""
-    finder = modulefinder.ModuleFinder(path=[FOLDER])
+    """List the modules beside the plugin that it imports, even from inside a function.
+
+    Their source is kept as it is now, so that an edit cannot reach a late import.
+    """
+    finder = LocalFinder(path=[FOLDER], excludes=["phasescan"])
     finder.run_script(PLUGIN)
-    return sorted({m.__file__ for m in finder.modules.values() if m.__file__ and m.__file__ != PLUGIN})
+    files = sorted({m.__file__ for m in finder.modules.values() if m.__file__ and m.__file__ != PLUGIN})
+    sources = {path: pathlib.Path(path).read_bytes() for path in files if path.endswith(".py")}
+    get_code = SourceFileLoader.get_code
+    SourceFileLoader.get_code = lambda loader, name: (
+        loader.source_to_code(sources[loader.path], loader.path) if loader.path in sources else get_code(loader, name))
+    return files
 
 
 class Solver:
@@ -146,13 +173,13 @@ def fault(row, error):
 class Service:
     """KernelService. Each method takes a request and returns the fields of its response."""
 
-    def __init__(self, protocol, kernels):
+    def __init__(self, protocol, kernels, modules):
         description = message_factory.GetMessageClass(protocol.message_types_by_name["KernelDescription"])
         pulse = memoryview(mmap.mmap(PULSE_FD, 16)).cast("Q")
         self.kernels = kernels
         self.descriptions = [description(**k.describe()) for k in kernels]
         self.solvers = {k.name: Solver(k, d, pulse) for k, d in zip(kernels, self.descriptions)}
-        self.files = local_modules() + [os.path.join(FOLDER, f) for k in kernels for f in k.files]
+        self.files = modules + [os.path.join(FOLDER, f) for k in kernels for f in k.files]
         self.solver = None
 
     def Describe(self, _):
@@ -225,11 +252,12 @@ def main():
     protocol = pool.FindFileByName("phasescan/v1/kernel.proto")
     try:
         sys.argv = [PLUGIN]
-        with open(PLUGIN, "rb") as file:
-            load_module("phasescan_plugin", file.read(), PLUGIN)
+        code = compile(pathlib.Path(PLUGIN).read_bytes(), PLUGIN, "exec")
+        modules = local_modules()
+        load_module("phasescan_plugin", code, PLUGIN)
         if not sdk._kernels:
             sys.exit("it defines no kernel; decorate a function with @phasescan.kernel(columns=[...])")
-        service = Service(protocol, sdk._kernels)
+        service = Service(protocol, sdk._kernels, modules)
     except Exception as error:
         sys.exit(user_traceback(error))
     calls = queue.SimpleQueue()

@@ -1,0 +1,97 @@
+//go:build python
+
+package host
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/phasescan/phasescan/core/grid"
+)
+
+const tricks = "testdata/tricks.py"
+
+func TestPythonMisbehaviourCostsOnePoint(t *testing.T) {
+	h, one := start(t, Options{Plugin: tricks}), regexp.QuoteMeta(wounded)
+	for trick, want := range map[string]string{
+		"none":     regexp.QuoteMeta(whole) + "$",
+		"print":    regexp.QuoteMeta(whole) + "$",
+		"term":     regexp.QuoteMeta(whole) + "$",
+		"raise":    one + `failed: Traceback.*File "tricks.py", line \d+, in tricks.*ZeroDivisionError`,
+		"outside":  one + "outside: outside the model's domain: too far$",
+		"nan":      one + "failed: ValueError: the kernel gave y = nan$",
+		"complex":  one + "failed: .*not a real number$",
+		"typo":     one + "failed: .*z, which is not among its columns",
+		"quit":     one + "failed: .*SystemExit: 3$",
+		"segfault": one + `failed: twice on this point, the kernel's process died \(signal: segmentation fault`,
+		"hang":     one + "failed: twice on this point, the kernel's process showed no progress for 2s$",
+	} {
+		if got := solveAll(t, h, trick, nil); !regexp.MustCompile("(?s)^" + want).MatchString(got) {
+			t.Errorf("%s: got %s", trick, got)
+		}
+	}
+}
+
+func TestPythonSeedsFollowThePoint(t *testing.T) {
+	first, second := solveAll(t, start(t, Options{Plugin: tricks}), "random", nil), solveAll(t, start(t, Options{Plugin: tricks}), "random", nil)
+	if values := strings.Fields(first); first != second || values[1] == values[2] {
+		t.Errorf("got %s and then %s", first, second)
+	}
+}
+
+func TestPythonVersionFollowsItsFilesAndNotTheirPlace(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "my 'models'")
+	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
+		t.Fatal(err)
+	}
+	h := start(t, Options{Plugin: filepath.Join(dir, "tricks.py")})
+	if moved, original := h.Kernels()[0].Version, start(t, Options{Plugin: tricks}).Kernels()[0].Version; moved != original {
+		t.Errorf("a copy has version %s, not %s", moved, original)
+	}
+	if err := os.WriteFile(filepath.Join(dir, "lib", "helper.py"), []byte("SCALE = 2\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := solveAll(t, h, "none", nil); got != whole {
+		t.Errorf("an edit reached a running plugin: %s", got)
+	}
+	h.child.kill()
+	if _, err := h.Solve(t.Context(), sweepOf(t, h.Kernels()[0], "none", 2), grid.Task{Count: 1}, nil); !errors.Is(err, ErrVersion) {
+		t.Errorf("the edited plugin went on with the old sweep: %v", err)
+	}
+}
+
+func TestPythonStartErrorsNameTheCause(t *testing.T) {
+	for source, want := range map[string]string{
+		"def f(:":            "SyntaxError",
+		"import no_such_one": "No module named 'no_such_one'",
+		"x = 1":              "it defines no kernel",
+		"import phasescan\n@phasescan.kernel\ndef f(x): pass":             "list the outputs",
+		"import phasescan\n@phasescan.kernel(['y'])\ndef f(x: str): pass": "annotate x as",
+		"import phasescan\n@phasescan.kernel(['y'])\ndef f(t, T): pass":   "names ignore case",
+	} {
+		path := filepath.Join(t.TempDir(), "model.py")
+		if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Start(t.Context(), Options{Plugin: path}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", source, err, want)
+		}
+	}
+}
+
+func TestPythonDoesNotOutliveItsWorker(t *testing.T) { killWorker(t, tricks) }
+
+func BenchmarkPython(b *testing.B) {
+	h := start(b, Options{Plugin: tricks})
+	s := sweepOf(b, h.Kernels()[0], "none", spelledPoints)
+	for b.Loop() {
+		if _, err := h.Solve(b.Context(), s, grid.Task{Count: s.Blocks()}, nil); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(spelledPoints*float64(b.N)/b.Elapsed().Seconds(), "points/s")
+}
