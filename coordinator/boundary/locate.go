@@ -1,0 +1,89 @@
+package boundary
+
+import "math"
+
+// finding is one point of a line.
+type finding struct {
+	*track
+	// family is the watcher whose sides low and high are.
+	family    *watcher
+	low, high int
+	line      string
+	// phases are those below and above at, along the track.
+	phases    [2]string
+	at, error float64
+	// interval is the rank of the grid's point below.
+	interval int64
+}
+
+// findings returns the lines that cross a track, ascending within each family.
+func (p *plan) findings(k *track) []finding {
+	var all []finding
+	last := len(k.samples) - 1
+	add := func(family *watcher, b bracket, line string, by *watcher, part bracket) {
+		f := finding{track: k, family: family, low: b.low, high: b.high, line: line}
+		f.phases = [2]string{p.phaseName(&k.samples[b.lo]), p.phaseName(&k.samples[b.hi])}
+		if family == p.phase {
+			f.phases = [2]string{p.phases[b.low], p.phases[b.high]}
+		}
+		f.at, f.error = p.locate(k, by, part)
+		lo, hi := k.ends(part)
+		if f.interval = k.Interval(f.at); part.hi == part.lo+1 {
+			f.interval = k.Interval(lo + (hi-lo)/2)
+		}
+		all = append(all, f)
+	}
+	if p.phases != nil {
+		for _, b := range k.brackets(p.phase, 0, last) {
+			if w, part, ok := p.indicated(k, b); ok && p.parts(w, b.low, b.high) && p.settles(w, b) {
+				add(p.phase, b, w.line.Name, w, part)
+			} else {
+				add(p.phase, b, p.lineName(b), p.phase, b)
+			}
+		}
+	}
+	for _, w := range p.free {
+		for _, b := range k.brackets(w, 0, last) {
+			if b.low != absent && b.high != absent {
+				add(w, b, w.line.Name, w, b)
+			}
+		}
+	}
+	return all
+}
+
+// lineName names a change of phase that no indicator marks.
+func (p *plan) lineName(b bracket) string {
+	if b.low == p.phase.outside || b.high == p.phase.outside {
+		return DomainLine
+	}
+	for _, w := range p.parting {
+		if p.parts(w, b.low, b.high) {
+			return w.line.Name
+		}
+	}
+	return PhaseLine
+}
+
+// locate returns the best place in a bracket, and an error that reaches both of its ends.
+func (p *plan) locate(k *track, w *watcher, b bracket) (at, uncertainty float64) {
+	lo, hi := k.ends(b)
+	at, indicated := k.secant(w, b)
+	if !indicated {
+		at = lo + (hi-lo)/2
+	}
+	uncertainty = max(at-lo, hi-at)
+	below, above := &k.samples[b.lo], &k.samples[b.hi]
+	switch {
+	case indicated && !p.noisy:
+		// The kernel's own error moves the root of its indicator.
+		e := len(p.columns)
+		if shift := max(below.cells[e], above.cells[e]) * (hi - lo) / math.Abs(w.height(above)-w.height(below)); shift > 0 {
+			uncertainty += min(shift, k.spacing(at))
+		}
+	case w.noisy && w.sigma < 0 && b.hi == b.lo+1 && below.status == above.status && (below.origin != fromGrid || above.origin != fromGrid):
+		// The ends may be on the wrong side, but the checks beyond them agree.
+		uncertainty += hi - lo
+	}
+	return at, uncertainty
+}

@@ -1,0 +1,93 @@
+package table
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
+)
+
+// Layout is how a sweep is looked at by default. Lines are refined in the plane that is drawn.
+type Layout struct {
+	Figure kernel.Figure
+	// Plane holds up to two axes of real numbers, x first. Others holds the rest but
+	// Landscape, which is -1 if there is none. All are positions in Sweep.Axes.
+	Plane, Others []int
+	Landscape     int
+}
+
+// fewValues is the most values of an axis that is better shown as panels than as a direction.
+const fewValues = 5
+
+// LayOut applies the kernel's first Figure that holds to the axes of s.
+func LayOut(s *grid.Sweep) Layout {
+	var l Layout
+	if i := slices.IndexFunc(s.Kernel.Figures, func(f kernel.Figure) bool { return s.Holds(f.When) }); i >= 0 {
+		l.Figure = s.Kernel.Figures[i]
+	}
+	l.Landscape = s.Axis(l.Figure.Landscape)
+	var preferred, long, short []int
+	for _, name := range slices.Concat(l.Figure.Axes, s.AxisNames()) {
+		i := s.Axis(name)
+		if i < 0 || i == l.Landscape || slices.Contains(preferred, i) {
+			continue
+		}
+		preferred = append(preferred, i)
+		switch a := &s.Axes[i]; {
+		case !a.Numeric() || a.Len() < 2 || s.Kernel.Params[a.Param].Shape != kernel.Real:
+		case a.Len() > fewValues:
+			long = append(long, i)
+		default:
+			short = append(short, i)
+		}
+	}
+	chosen := slices.Concat(long, short)
+	for _, i := range preferred {
+		if slices.Contains(chosen[:min(2, len(chosen))], i) {
+			l.Plane = append(l.Plane, i)
+		} else {
+			l.Others = append(l.Others, i)
+		}
+	}
+	return l
+}
+
+// Ruler ranks the values of an axis in ascending order. An axis with words keeps its own order.
+type Ruler struct {
+	*grid.Axis
+	order []int64 // of a list
+}
+
+// NewRuler returns the ruler of an axis of a sweep.
+func NewRuler(a *grid.Axis) Ruler {
+	r := Ruler{Axis: a, order: make([]int64, len(a.Values))}
+	for i := range r.order {
+		r.order[i] = int64(i)
+	}
+	if a.Numeric() {
+		slices.SortFunc(r.order, func(i, j int64) int { return cmp.Compare(a.Values[i].Number, a.Values[j].Number) })
+	}
+	return r
+}
+
+// Coordinate returns the place on the axis of the value with this rank.
+func (r Ruler) Coordinate(rank int64) int64 {
+	switch {
+	case len(r.order) > 0:
+		return r.order[rank]
+	case r.From > r.To:
+		return r.Count - 1 - rank
+	}
+	return rank
+}
+
+// Number returns the number with this rank.
+func (r Ruler) Number(rank int64) float64 { return r.At(r.Coordinate(rank)).Number }
+
+// Interval returns the rank of the lower end of the interval that holds x, or is
+// nearest to it. The axis must be numeric.
+func (r Ruler) Interval(x float64) int64 {
+	return int64(sort.Search(int(r.Len()-2), func(i int) bool { return r.Number(int64(i+1)) > x }))
+}
