@@ -5,13 +5,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/phasescan/phasescan/core/table"
+	"github.com/phasescan/phasescan/internal/replace"
 )
 
 // Format is the extension of a kind of data file.
@@ -50,23 +48,5 @@ func Write(ctx context.Context, t table.Table, f Format, w io.Writer, spool stri
 
 // Save exports t to a file.
 func Save(ctx context.Context, t table.Table, f Format, path string) error {
-	return Replace(path, func(w io.Writer) error { return Write(ctx, t, f, w, filepath.Dir(path)) })
-}
-
-// Replace gives path the content that write produces, or else leaves it as it was.
-func Replace(path string, write func(io.Writer) error) error {
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-	if err == nil {
-		defer file.Cleanup() //nolint:errcheck // It does nothing after a successful replacement.
-		if err = write(file); err == nil {
-			err = file.CloseAtomicallyReplace()
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return nil
+	return replace.File(path, func(w io.Writer) error { return Write(ctx, t, f, w, filepath.Dir(path)) })
 }

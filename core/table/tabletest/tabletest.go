@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/phasescan/phasescan/core/grid"
@@ -153,6 +154,34 @@ func Magnet() *kernel.Kernel {
 		}
 		if y < 0.5 {
 			v[6] = 1
+		}
+		return nil
+	})
+}
+
+// Threshold is where the phase of Noisy changes along x.
+func Threshold(y float64) float64 { return 0.3137 + 0.4*y*y }
+
+// Noisy is a Monte Carlo kernel whose signal, x − Threshold(y), has noise sigma. A
+// careful one says unresolved within 2.5 sigma of zero, and any other guesses.
+func Noisy(sigma float64, seed uint64, careful bool) *kernel.Kernel {
+	d := kernel.Description{
+		Name: "noisy", Version: "1",
+		Params: []kernel.Param{{Name: "x"}, {Name: "y", Default: kernel.Num(0)}},
+		Columns: []kernel.Column{
+			{Name: "signal"}, {Name: "signal_error"},
+			{Name: kernel.PhaseColumn, Type: kernel.Category, Levels: []string{"low", "high", kernel.Unresolved}},
+		},
+	}
+	return New(d, func(p kernel.Point, out *kernel.Result) error {
+		x, y := p[0].Number, p[1].Number
+		noise := rand.New(rand.NewPCG(seed<<32^math.Float64bits(y), math.Float64bits(x))).NormFloat64()
+		signal := x - Threshold(y) + sigma*noise
+		out.Values[0], out.Values[1], out.Values[2] = signal, sigma, 0
+		if careful && math.Abs(signal) < 2.5*sigma {
+			out.Values[2] = 2
+		} else if signal > 0 {
+			out.Values[2] = 1
 		}
 		return nil
 	})

@@ -1,0 +1,153 @@
+package figure
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/core/table"
+)
+
+// cells is a view's data, with an entry for each combination of its axes' slots.
+type cells struct {
+	// status is Failed if any point of the bin failed, so that no failure is too small to see.
+	status  []table.Status
+	columns map[int][]float64
+	// low and high bound the value over each bin of a curve, so that no peak is too narrow to see.
+	low, high []float64
+}
+
+// twin returns the position of the value's one-sigma error in Sweep.Columns, or -1.
+func (v *view) twin() int {
+	if v.value < 0 || v.style != Curves {
+		return -1
+	}
+	return v.sweep.Column(v.column(v.value).Name + "_error")
+}
+
+// allocate readies the cells, and returns the range of indices that fills them.
+func (v *view) allocate() (first, end int64) {
+	n := 1
+	for _, a := range v.axes {
+		offsets := make([]int64, len(a.ranks))
+		for slot := range offsets {
+			offsets[slot] = a.offset(slot)
+		}
+		if a.binned {
+			offsets = append(offsets, 0, (a.Len()-1)*a.Stride)
+		}
+		a.stride, n = n, n*len(a.ranks)
+		first, end = first+slices.Min(offsets), end+slices.Max(offsets)
+	}
+	absent := func() []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
+	v.cells = cells{status: slices.Repeat([]table.Status{table.Pending}, n), columns: map[int][]float64{}}
+	wanted := []int{v.value, v.shade, v.twin()}
+	if v.x == nil {
+		wanted = append(table.All(v.sweep).Columns, errorColumn)
+	}
+	for _, c := range wanted {
+		if c != -1 {
+			v.cells.columns[c] = absent()
+		}
+	}
+	if v.style == Curves && v.x != nil && v.x.binned && v.value != -1 && v.column(v.value).Type == kernel.Number {
+		v.cells.low, v.cells.high = absent(), absent()
+	}
+	return first, end + 1
+}
+
+// load fills the views in one pass over the table.
+func load(ctx context.Context, t table.Table, views []*view) error {
+	found, err := readLines(ctx, t, views[0])
+	if err != nil {
+		return err
+	}
+	q := table.Query{First: math.MaxInt64}
+	var readers []func(*table.Batch, []int)
+	for _, v := range views {
+		first, end := v.allocate()
+		q.First, q.End, v.lines = min(q.First, first), max(q.End, end), found
+		for c := range v.cells.columns {
+			if c != errorColumn && !slices.Contains(q.Columns, c) {
+				q.Columns = append(q.Columns, c)
+			}
+		}
+		readers = append(readers, v.reader())
+	}
+	return t.Scan(ctx, q, func(b *table.Batch) error {
+		for _, read := range readers {
+			read(b, q.Columns)
+		}
+		return nil
+	})
+}
+
+// reader returns a function that takes the view's cells from a batch of these columns.
+func (v *view) reader() func(b *table.Batch, columns []int) {
+	slotters := make([]func(int64) (int, bool), len(v.axes))
+	for i, a := range v.axes {
+		slotters[i] = a.slotter()
+	}
+	// place is the sum over some axes of where a point falls.
+	type place struct {
+		cell       int
+		shown, own bool
+	}
+	add := func(p place, axis int, coordinate int64) place {
+		slot, own := slotters[axis](coordinate)
+		return place{p.cell + slot*v.axes[axis].stride, p.shown && slot >= 0, p.own && own}
+	}
+	last := len(v.axes) - 1
+	return func(b *table.Batch, columns []int) {
+		source := func(c int) []float64 {
+			if c == errorColumn {
+				return b.Error
+			}
+			return b.Columns[slices.Index(columns, c)]
+		}
+		var copies [][2][]float64
+		for c, into := range v.cells.columns {
+			copies = append(copies, [2][]float64{into, source(c)})
+		}
+		for row := 0; row < b.Len(); {
+			// Rows up to end differ only on the last axis.
+			index, outer, end, coordinate := b.First+int64(row), place{shown: true, own: true}, row+1, int64(0)
+			for axis := range last {
+				outer = add(outer, axis, v.sweep.Coordinate(index, axis))
+			}
+			if last >= 0 {
+				coordinate = v.sweep.Coordinate(index, last)
+				end = int(min(int64(b.Len()), int64(row)+v.axes[last].Len()-coordinate))
+			}
+			for ; outer.shown && row < end; row, coordinate = row+1, coordinate+1 {
+				p := outer
+				if last >= 0 {
+					p = add(outer, last, coordinate)
+				}
+				if !p.shown {
+					continue
+				}
+				if b.Status[row] == table.Failed || p.own && v.cells.status[p.cell] != table.Failed {
+					v.cells.status[p.cell] = b.Status[row]
+				}
+				for i := 0; p.own && i < len(copies); i++ {
+					copies[i][0][p.cell] = copies[i][1][row]
+				}
+				if v.cells.low != nil {
+					v.cells.widen(p.cell, source(v.value)[row])
+				}
+			}
+			row = end
+		}
+	}
+}
+
+func (c *cells) widen(cell int, x float64) {
+	if x < c.low[cell] || math.IsNaN(c.low[cell]) {
+		c.low[cell] = x
+	}
+	if x > c.high[cell] || math.IsNaN(c.high[cell]) {
+		c.high[cell] = x
+	}
+}

@@ -1,0 +1,212 @@
+package figure
+
+import (
+	"math"
+	"slices"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/core/table"
+)
+
+// curve is the value along x, for one value of y in one panel.
+type curve struct {
+	slice
+	pen pen
+	// low and high are the ends of the error bars, or the range of each bin. They may be nil.
+	values, low, high []float64
+}
+
+// fewPoints is the most points of a curve that are marked one by one.
+const fewPoints = 41
+
+func (v *view) addCurves(s *sheet) {
+	xs, labels := v.x.places(), v.labels(v.shade)
+	shared := extent{log: v.logValue}
+	var (
+		added []*panel
+		all   []curve
+	)
+	for _, sl := range v.slices() {
+		curves := v.curvesOf(sl, xs, &s.legend)
+		for _, c := range curves {
+			shared.add(slices.Concat(c.values, c.low, c.high)...)
+		}
+		x := v.x
+		all, added = append(all, curves...), append(added, &panel{
+			title: sl.title, x: x.scale(),
+			draw: func(f *frame) {
+				if len(curves) == 1 {
+					v.drawBands(f, labels, curves[0].slice, xs, &s.legend)
+				}
+				if zero := f.panel.y.fraction(0); v.relative && zero > 0 && zero < 1 {
+					f.stroke(pen{color: rgb(0xbbbbbb), width: 0.6}, []point{f.at(f.panel.x.min, 0), f.at(f.panel.x.max, 0)})
+				}
+				for i, c := range curves {
+					c.draw(f, xs, v.cells.low == nil)
+					v.markGaps(f, labels, c, i, len(curves) > 1, xs, &s.legend)
+				}
+			},
+			locate: func(across, up float64) int64 {
+				slot, best := closest(xs, across), curves[0]
+				for _, c := range curves {
+					if math.IsNaN(best.values[slot]) || math.Abs(c.values[slot]-up) < math.Abs(best.values[slot]-up) {
+						best = c
+					}
+				}
+				return best.index + x.near(across)
+			},
+		})
+	}
+	y := scale{max: 1, names: []string{}}
+	if v.value != -1 {
+		y = shared.scale(caption(v.column(v.value).Symbol, v.column(v.value).Name), 0.05)
+	}
+	if v.relative {
+		y = v.relativeScale(y, all, xs)
+	}
+	for _, p := range added {
+		p.y = y
+	}
+	s.panels = append(s.panels, added...)
+}
+
+func (v *view) curvesOf(sl slice, xs []float64, l *legend) []curve {
+	curves := []curve{{slice: sl, pen: curvePen(0, 1)}}
+	if v.shade >= 0 {
+		curves[0].pen.color = ink
+	}
+	if v.y != nil {
+		curves = make([]curve, v.y.count())
+		for j := range curves {
+			curves[j] = curve{slice: slice{cell: sl.cell + j*v.y.stride, index: sl.index + v.y.offset(j)}, pen: curvePen(j, len(curves))}
+			l.add(key{label: v.y.setting(j), line: curves[j].pen, group: curveKeys, rank: j})
+		}
+	}
+	for i := range curves {
+		c := &curves[i]
+		origin := 0.0
+		along := func(cells []float64) []float64 {
+			out := slices.Repeat([]float64{math.NaN()}, len(xs))
+			for slot := 0; cells != nil && slot < len(xs); slot++ {
+				out[slot] = cells[c.cell+slot*v.x.stride] - origin
+			}
+			return out
+		}
+		sigma := along(v.cells.columns[v.twin()])
+		if v.relative {
+			origin = along(v.cells.columns[v.value])[closest(xs, 0)]
+		}
+		if c.values = along(v.cells.columns[v.value]); v.cells.low != nil {
+			c.low, c.high = along(v.cells.low), along(v.cells.high)
+		} else if v.twin() >= 0 {
+			c.low, c.high = slices.Clone(c.values), slices.Clone(c.values)
+			for slot, e := range sigma {
+				c.low[slot], c.high[slot] = c.low[slot]-e, c.high[slot]+e
+			}
+		}
+	}
+	return curves
+}
+
+func (c *curve) draw(f *frame, xs []float64, errorBars bool) {
+	path, visible := make([]point, len(xs)), func(p point) bool { return finite(p.X + p.Y) }
+	for slot, x := range xs {
+		path[slot] = f.at(x, c.values[slot])
+	}
+	var bars [][]point
+	var marked []point
+	for slot, p := range path {
+		alone := (slot == 0 || !visible(path[slot-1])) && (slot == len(path)-1 || !visible(path[slot+1]))
+		if alone || len(path) <= fewPoints {
+			marked = append(marked, p)
+		}
+		if c.low == nil {
+			continue
+		}
+		lo, hi := f.at(xs[slot], c.low[slot]), f.at(xs[slot], c.high[slot])
+		if !visible(lo) && f.panel.y.log {
+			lo.Y = f.box.y + f.h
+		}
+		if lo.Y-hi.Y > 0.5 {
+			if bars = append(bars, []point{lo, hi}); errorBars && len(path) <= fewPoints {
+				bars = append(bars, []point{{X: p.X - 2, Y: lo.Y}, {X: p.X + 2, Y: lo.Y}}, []point{{X: p.X - 2, Y: hi.Y}, {X: p.X + 2, Y: hi.Y}})
+			}
+		}
+	}
+	f.stroke(pen{color: c.pen.color, width: 0.8}, bars...)
+	f.stroke(c.pen, path)
+	f.dots(c.pen.color, 1.9, marked...)
+}
+
+// runs returns the stretches of a curve's row with one label, as changes at their upper ends.
+func (v *view) runs(f *frame, l *labelling, sl slice, xs []float64) []change {
+	var all []change
+	s, marks := &f.panel.x, v.marksOn(v.x, sl.index)
+	for slot := 1; slot < len(xs); slot++ {
+		lo, hi := xs[slot-1], xs[slot]
+		low, high := l.of(sl.cell+(slot-1)*v.x.stride), l.of(sl.cell+slot*v.x.stride)
+		all = append(all, v.changes(l, marks, lo, hi, s.value((s.fraction(lo)+s.fraction(hi))/2), low, high)...)
+	}
+	return append(all, change{at: s.max, low: l.of(sl.cell + (len(xs)-1)*v.x.stride)})
+}
+
+// drawBands colours the ground behind a single curve by its phase, and marks the thresholds.
+func (v *view) drawBands(f *frame, l *labelling, sl slice, xs []float64, in *legend) {
+	place := func(x float64) float64 { return f.box.x + f.w*f.panel.x.fraction(x) }
+	left := f.box.x
+	for _, run := range v.runs(f, l, sl, xs) {
+		if run.low < len(l.levels) || run.low == l.gap(table.Outside) {
+			f.fill(l.color(run.low, in), box{left, f.box.y, place(run.at) - left, f.h}.corners())
+		}
+		left = place(run.at)
+	}
+	for _, m := range v.marksOn(v.x, sl.index) {
+		if v.x.labelled() {
+			break
+		}
+		x, with := place(m.at), v.linePen(m.line, in)
+		if lo, hi := place(m.at-m.Error), place(m.at+m.Error); hi-lo > 2*with.width && m.Along == v.x.axis {
+			f.fill(translucent(with.color, 0.15), box{lo, f.box.y, hi - lo, f.h}.corners())
+		}
+		f.stroke(with, []point{{X: x, Y: f.box.y}, {X: x, Y: f.box.y + f.h}})
+	}
+}
+
+// markGaps shows the points that curve number i lacks, in a strip along the foot of the frame.
+func (v *view) markGaps(f *frame, l *labelling, c curve, i int, outside bool, xs []float64, in *legend) {
+	const height, least = 4, 2.0
+	left, y := f.box.x, f.box.y+f.h-height*float64(i+1)
+	for _, run := range v.runs(f, l, c.slice, xs) {
+		right := f.box.x + f.w*f.panel.x.fraction(run.at)
+		if run.low > l.gap(table.OK) && (outside || run.low != l.gap(table.Outside)) {
+			strip := box{(left+right)/2 - max(right-left, least)/2, y, max(right-left, least), height}.corners()
+			if f.fill(l.color(run.low, in), strip); run.low == l.gap(table.Pending) {
+				f.stroke(pen{color: muted, width: 0.5}, strip)
+			}
+		}
+		left = right
+	}
+}
+
+// listing is the figure of a sweep of one point.
+func (v *view) listing(title string) *Figure {
+	rows := []string{title, "status = " + v.cells.status[0].String()}
+	for _, c := range append(table.All(v.sweep).Columns, errorColumn) {
+		x, column := v.cells.columns[c][0], v.column(c)
+		switch {
+		case math.IsNaN(x):
+		case column.Type == kernel.Number:
+			rows = append(rows, caption(column.Symbol, column.Name)+" = "+grid.FormatNumber(x))
+		default:
+			rows = append(rows, caption(column.Symbol, column.Name)+" = "+v.labels(c).levels[int(x)])
+		}
+	}
+	fig := &Figure{height: even(float64(len(rows))*titleHeight + 2*margin)}
+	for i, row := range rows {
+		t := typeset(row, labelSize)
+		fig.write(t, point{X: margin, Y: margin + labelSize + float64(i)*titleHeight}, fromStart, false, ink)
+		fig.width = max(fig.width, even(t.width()+2*margin))
+	}
+	return fig
+}

@@ -1,0 +1,175 @@
+package figure
+
+import (
+	"image/color"
+	"math"
+	"slices"
+)
+
+// panel is one pair of axes, before it has a place.
+type panel struct {
+	title string
+	x, y  scale
+	draw  func(*frame)
+	// keys is a legend of its own, beside its title.
+	keys []key
+	// locate returns the index of the grid's point at these values. It may be nil.
+	locate func(x, y float64) int64
+}
+
+// frame is a panel in its place on a figure. What is drawn through it is clipped to it.
+type frame struct {
+	*panel
+	box
+	on *Figure
+	// over, if the panel sets it, draws on top of the axes.
+	over func()
+}
+
+// at returns the place of a pair of values. It is not finite if the scales cannot show them.
+func (f *frame) at(x, y float64) point {
+	return point{X: f.box.x + f.w*f.panel.x.fraction(x), Y: f.box.y + f.h*(1-f.panel.y.fraction(y))}
+}
+
+// limits are the four half-planes of the frame, as functions that are negative beyond them.
+func (f *frame) limits() [4]func(point) float64 {
+	const slack = 0.01
+	return [4]func(point) float64{
+		func(p point) float64 { return p.X - f.box.x + slack },
+		func(p point) float64 { return f.box.x + f.w - p.X + slack },
+		func(p point) float64 { return p.Y - f.box.y + slack },
+		func(p point) float64 { return f.box.y + f.h - p.Y + slack },
+	}
+}
+
+// cut returns the parts of a path within a limit. A point that is not finite breaks it.
+func cut(path []point, limit func(point) float64) [][]point {
+	var parts [][]point
+	var part []point
+	for i, p := range path {
+		now, before := limit(p)+0*(p.X+p.Y), math.NaN()
+		if i > 0 {
+			before = limit(path[i-1]) + 0*(path[i-1].X+path[i-1].Y)
+		}
+		if now >= 0 && before < 0 || now < 0 && before >= 0 {
+			q, t := path[i-1], before/(before-now)
+			part = append(part, point{X: q.X + t*(p.X-q.X), Y: q.Y + t*(p.Y-q.Y)})
+		}
+		if now >= 0 {
+			part = append(part, p)
+		} else if part != nil {
+			parts, part = append(parts, part), nil
+		}
+	}
+	if part != nil {
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+func (f *frame) stroke(p pen, paths ...[]point) {
+	for _, limit := range f.limits() {
+		var kept [][]point
+		for _, path := range paths {
+			kept = append(kept, cut(path, limit)...)
+		}
+		paths = kept
+	}
+	f.on.stroke(p, slices.DeleteFunc(paths, func(path []point) bool { return len(path) < 2 })...)
+}
+
+// fill takes loops that end where they start.
+func (f *frame) fill(c color.NRGBA, loops ...[]point) {
+	var kept [][]point
+	for _, loop := range loops {
+		for _, limit := range f.limits() {
+			if loop = slices.Concat(cut(loop, limit)...); len(loop) > 0 && loop[0] != loop[len(loop)-1] {
+				loop = append(loop, loop[0])
+			}
+		}
+		if len(loop) > 2 {
+			kept = append(kept, loop)
+		}
+	}
+	f.on.fill(c, kept...)
+}
+
+func disc(at point, radius float64) []point {
+	const sides = 16
+	loop := make([]point, sides+1)
+	for i := range loop {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i%sides) / sides)
+		loop[i] = point{X: at.X + radius*cos, Y: at.Y + radius*sin}
+	}
+	return loop
+}
+
+// dots marks the points that lie in the frame.
+func (f *frame) dots(c color.NRGBA, radius float64, at ...point) {
+	var discs [][]point
+	for _, p := range at {
+		if (box{f.box.x - 0.01, f.box.y - 0.01, f.w + 0.02, f.h + 0.02}).holds(p) {
+			discs = append(discs, disc(p, radius))
+		}
+	}
+	f.on.fill(c, discs...)
+}
+
+// Distances around a frame, in points.
+const (
+	majorTick = 4
+	minorTick = 2
+	tickGap   = 4
+)
+
+var framePen = pen{color: ink, width: 0.8}
+
+func yTicks(s *scale, height float64) []tick { return s.ticks(max(3, int(height/30))) }
+
+// xTicks thins the labels until they are clear of each other.
+func xTicks(s *scale, width, size float64) []tick {
+	for count := max(3, int(width/38)); ; count-- {
+		ticks := s.ticks(count)
+		if labels, widest := measure(ticks, size); count == 2 || float64(labels-1)*(widest+10) <= width {
+			return ticks
+		}
+	}
+}
+
+func measure(ticks []tick, size float64) (labels int, widest float64) {
+	for _, t := range ticks {
+		if t.label != "" {
+			labels, widest = labels+1, max(widest, typeset(t.label, size).width())
+		}
+	}
+	return labels, widest
+}
+
+func (t tick) length() float64 {
+	if t.label == "" {
+		return minorTick
+	}
+	return majorTick
+}
+
+// axes draws the outline, the ticks and the labels.
+func (f *frame) axes(size float64) {
+	left, bottom := f.box.x, f.box.y+f.h
+	outline := f.corners()
+	marks := [][]point{append(outline, outline[1])}
+	for _, t := range xTicks(&f.panel.x, f.w, size) {
+		x := left + f.w*f.panel.x.fraction(t.at)
+		marks = append(marks, []point{{X: x, Y: bottom}, {X: x, Y: bottom + t.length()}})
+		f.on.write(typeset(t.label, size), point{X: x, Y: bottom + majorTick + tickGap + capHeight*size}, fromMiddle, false, ink)
+	}
+	ticks := yTicks(&f.panel.y, f.h)
+	for _, t := range ticks {
+		y := bottom - f.h*f.panel.y.fraction(t.at)
+		marks = append(marks, []point{{X: left, Y: y}, {X: left - t.length(), Y: y}})
+		f.on.write(typeset(t.label, size), point{X: left - majorTick - tickGap + 1, Y: y + capHeight*size/2}, fromEnd, false, ink)
+	}
+	f.on.stroke(framePen, marks...)
+	_, widest := measure(ticks, size)
+	f.on.write(typeset(f.panel.x.label, labelSize), point{X: left + f.w/2, Y: bottom + 32}, fromMiddle, false, ink)
+	f.on.write(typeset(f.panel.y.label, labelSize), point{X: left - widest - 16, Y: bottom - f.h/2}, fromMiddle, true, ink)
+}

@@ -1,0 +1,167 @@
+package figure
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/core/table"
+)
+
+// Style is how a column is shown against two axes.
+type Style string
+
+// The zero Style draws curves if y has few values, and otherwise a map.
+const (
+	Map      Style = "map"
+	Contours Style = "contours"
+	Curves   Style = "curves"
+)
+
+// Options change the kernel's default figure. Names ignore case.
+type Options struct {
+	// X and Y name axes, and Value a column.
+	X, Y, Value string
+	// At holds NAME=VALUE, or NAME=VALUE,VALUE..., to keep only these values of an axis.
+	At []string
+	// Log names the axes, or the column, to draw on a logarithmic scale.
+	Log   []string
+	Style Style
+	// Title replaces the line that names the kernel and its fixed parameters, unless it is nil.
+	Title *string
+}
+
+// ErrOptions marks options that do not fit the sweep.
+var ErrOptions = errors.New("cannot draw this")
+
+func refuse(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrOptions, fmt.Sprintf(format, args...))
+}
+
+// errorColumn stands for the engine's own column, wherever a position in Sweep.Columns is expected.
+const errorColumn = -2
+
+func (v *view) column(c int) *kernel.Column {
+	if c == errorColumn {
+		return &kernel.Column{Name: "error", Symbol: "estimated error of " + caption("", v.column(0).Name)}
+	}
+	return &v.sweep.Kernel.Columns[v.sweep.Columns[c]]
+}
+
+// Columns returns the names that Options.Value takes.
+func Columns(s *grid.Sweep) []string {
+	var names []string
+	for _, c := range s.Columns {
+		names = append(names, s.Kernel.Columns[c].Name)
+	}
+	return append(names, "error")
+}
+
+func (v *view) findColumn(name string) (int, error) {
+	names := Columns(v.sweep)
+	c := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+	switch {
+	case c < 0:
+		return 0, refuse("the sweep has no column %s; it has %s", name, strings.Join(names, ", "))
+	case c == len(v.sweep.Columns):
+		return errorColumn, nil
+	}
+	return c, nil
+}
+
+func (v *view) findAxis(name string) (*selection, error) {
+	// An exact name wins, for a kernel that has both t and T.
+	if i := v.sweep.Axis(name); i >= 0 {
+		return v.axes[i], nil
+	}
+	for _, a := range v.axes {
+		if slices.ContainsFunc(append([]string{a.Name}, a.param.Aliases...), func(n string) bool { return strings.EqualFold(n, name) }) {
+			return a, nil
+		}
+	}
+	if len(v.axes) == 0 {
+		return nil, refuse("%s is not an axis: the sweep has one point", name)
+	}
+	return nil, refuse("%s is not an axis of the sweep; its axes are %s", name, strings.Join(v.sweep.AxisNames(), ", "))
+}
+
+// restrict applies one NAME=VALUES.
+func (v *view) restrict(setting string) error {
+	name, values, ok := strings.Cut(setting, "=")
+	if !ok {
+		return refuse("%q is not NAME=VALUE", setting)
+	}
+	a, err := v.findAxis(strings.TrimSpace(name))
+	if err != nil {
+		return err
+	}
+	if a.chosen {
+		return refuse("%s is restricted twice; give its values at once, as in %[1]s=1,2", a.Name)
+	}
+	var ranks []int64
+	for value := range strings.SplitSeq(values, ",") {
+		rank, err := findRank(a.Ruler, strings.TrimSpace(value))
+		if err != nil {
+			return err
+		}
+		ranks = append(ranks, rank)
+	}
+	slices.Sort(ranks)
+	a.ranks, a.chosen = slices.Compact(ranks), true
+	return nil
+}
+
+func findRank(r table.Ruler, value string) (int64, error) {
+	x, err := strconv.ParseFloat(value, 64)
+	if !r.Numeric() {
+		for i, v := range r.Values {
+			if v.Word == "" && err == nil && v.Number == x || v.Word != "" && strings.EqualFold(v.Word, value) {
+				return int64(i), nil
+			}
+		}
+	}
+	if !r.Numeric() || err != nil || !finite(x) {
+		return 0, refuse("%s has no value %q; it takes %.200s", r.Name, value, r.String())
+	}
+	// Six digits are enough to name a value such as 1/3.
+	const typed = 1e-5
+	rank := nearest(r, x)
+	if math.Abs(r.Number(rank)-x) > typed*math.Abs(x) {
+		return 0, refuse("%s=%s is not on the grid; the nearest value is %s", r.Name, value, grid.FormatNumber(r.Number(rank)))
+	}
+	return rank, nil
+}
+
+// nearest returns the rank of the value of a numeric axis that is closest to x.
+func nearest(r table.Ruler, x float64) int64 {
+	i := r.Interval(x)
+	if i+1 < r.Len() && r.Number(i+1)-x < x-r.Number(i) {
+		return i + 1
+	}
+	return i
+}
+
+// useLog applies one name of Options.Log.
+func (v *view) useLog(name string) error {
+	if c, err := v.findColumn(name); err == nil {
+		if c != v.value || v.column(c).Type != kernel.Number {
+			return refuse("%s cannot have a log scale, since it is not drawn as a number", name)
+		}
+		v.logValue = true
+		return nil
+	}
+	a, err := v.findAxis(name)
+	if err != nil {
+		return err
+	}
+	if !a.continuous() || a.Number(0) <= 0 && a.Number(a.Len()-1) >= 0 {
+		return refuse("%s cannot have a log scale: it needs real numbers of one sign, without 0", a.Name)
+	}
+	a.log = true
+	return nil
+}

@@ -1,0 +1,107 @@
+// Package figure draws a sweep's results, and the detail of one point, as PNG, SVG or PDF.
+//
+// A figure is first laid out as a list of shapes, in points (1/72 inch) from its top
+// left corner. Each format then only has to fill, stroke, write text and place images.
+package figure
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/phasescan/phasescan/core/contour"
+)
+
+type point = contour.Point
+
+type box struct{ x, y, w, h float64 }
+
+func (b box) corners() []point {
+	return []point{{X: b.x, Y: b.y}, {X: b.x + b.w, Y: b.y}, {X: b.x + b.w, Y: b.y + b.h}, {X: b.x, Y: b.y + b.h}, {X: b.x, Y: b.y}}
+}
+
+func (b box) holds(p point) bool { return p.X >= b.x && p.X <= b.x+b.w && p.Y >= b.y && p.Y <= b.y+b.h }
+
+type pen struct {
+	color color.NRGBA
+	width float64
+	dash  []float64
+}
+
+// canvas is one output format.
+type canvas interface {
+	// fill uses the non-zero winding rule.
+	fill(loops [][]point, c color.NRGBA)
+	stroke(paths [][]point, p pen)
+	// write starts a run on its baseline. An upward one reads from the bottom up.
+	write(r run, at point, upward bool, c color.NRGBA)
+	place(picture *image.RGBA, in box)
+	finish(w io.Writer) error
+}
+
+// Figure is a finished drawing. It is safe for concurrent use.
+type Figure struct {
+	width, height float64
+	shapes        []func(canvas)
+	frames        []*frame
+}
+
+func (f *Figure) fill(c color.NRGBA, loops ...[]point) {
+	if len(loops) > 0 {
+		f.shapes = append(f.shapes, func(on canvas) { on.fill(loops, c) })
+	}
+}
+
+func (f *Figure) stroke(p pen, paths ...[]point) {
+	if len(paths) > 0 {
+		f.shapes = append(f.shapes, func(on canvas) { on.stroke(paths, p) })
+	}
+}
+
+func (f *Figure) place(picture *image.RGBA, in box) {
+	f.shapes = append(f.shapes, func(on canvas) { on.place(picture, in) })
+}
+
+// Format is the extension of a kind of picture.
+type Format string
+
+// The formats of a figure.
+const (
+	PNG Format = "png"
+	SVG Format = "svg"
+	PDF Format = "pdf"
+)
+
+// FormatOf returns the format that a file's name asks for.
+func FormatOf(path string) (Format, error) {
+	f := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
+	if f != PNG && f != SVG && f != PDF {
+		return "", fmt.Errorf("cannot tell the format of %q; end its name with .png, .svg or .pdf", path)
+	}
+	return f, nil
+}
+
+// Write encodes the figure.
+func (f *Figure) Write(w io.Writer, format Format) error {
+	on := map[Format]func(w, h float64) canvas{PNG: newPNG, SVG: newSVG, PDF: newPDF}[format](f.width, f.height)
+	on.fill([][]point{box{0, 0, f.width, f.height}.corners()}, white)
+	for _, draw := range f.shapes {
+		draw(on)
+	}
+	return on.finish(w)
+}
+
+// Locate returns the index of the grid's point that is drawn at these fractions of
+// the figure's width and height, from its top left corner.
+func (f *Figure) Locate(across, down float64) (index int64, found bool) {
+	at := point{X: across * f.width, Y: down * f.height}
+	for i := len(f.frames) - 1; i >= 0; i-- {
+		if fr := f.frames[i]; fr.locate != nil && fr.holds(at) {
+			return fr.locate(fr.panel.x.value((at.X-fr.box.x)/fr.w), fr.panel.y.value((fr.box.y+fr.h-at.Y)/fr.h)), true
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,155 @@
+package figure
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/core/table"
+)
+
+// selection is the values of one axis that a figure shows. Each has a slot, in ascending order.
+type selection struct {
+	table.Ruler
+	param *kernel.Param
+	axis  int
+	// ranks has the rank of each slot. It is nil until the axis is restricted or given its part.
+	ranks []int64
+	// chosen is set if the user chose the ranks. In a binned axis, each slot also stands for the ranks nearest to its own.
+	chosen, binned bool
+	log            bool
+	// stride is the distance between slots in the view's cells.
+	stride int
+}
+
+func (a *selection) count() int64 {
+	if a.ranks != nil {
+		return int64(len(a.ranks))
+	}
+	return a.Len()
+}
+
+// spread returns at most limit of the numbers below n, evenly, with both ends if it can.
+func spread(n, limit int64) []int64 {
+	picked := make([]int64, min(n, limit))
+	for i := 1; i < len(picked); i++ {
+		picked[i] = int64(math.Round(float64(i) * float64(n-1) / float64(len(picked)-1)))
+	}
+	return picked
+}
+
+// pick keeps at most limit values, unless the user chose them.
+func (a *selection) pick(limit int64) {
+	if a.ranks == nil {
+		a.ranks = spread(a.Len(), limit)
+	}
+}
+
+// bin keeps at most limit values, which stand for all of them.
+func (a *selection) bin(limit int64) {
+	a.binned = a.ranks == nil && a.Len() > limit
+	a.pick(limit)
+}
+
+// slotter returns a function from a coordinate to its slot, or -1, and to whether it is that slot's own.
+func (a *selection) slotter() func(coordinate int64) (int, bool) {
+	rankOf := a.Coordinate // A range is in order or reversed, so this is its own inverse.
+	if len(a.Values) > 0 {
+		ranks := make([]int64, a.Len())
+		for rank := range a.Len() {
+			ranks[a.Coordinate(rank)] = rank
+		}
+		rankOf = func(coordinate int64) int64 { return ranks[coordinate] }
+	}
+	ratio := float64(len(a.ranks)-1) / float64(max(a.Len()-1, 1))
+	return func(coordinate int64) (int, bool) {
+		rank := rankOf(coordinate)
+		if a.binned || a.count() == a.Len() {
+			slot := int(float64(rank)*ratio + 0.5)
+			return slot, a.ranks[slot] == rank
+		}
+		if slot, found := slices.BinarySearch(a.ranks, rank); found {
+			return slot, true
+		}
+		return -1, false
+	}
+}
+
+// offset returns a slot's part of a grid index.
+func (a *selection) offset(slot int) int64 { return a.Coordinate(a.ranks[slot]) * a.Stride }
+
+// continuous is false for words and whole numbers, which are drawn side by side.
+func (a *selection) continuous() bool { return a.Numeric() && a.param.Shape == kernel.Real }
+
+// labelled axes show each value by name.
+func (a *selection) labelled() bool {
+	const few = 12
+	return !a.Numeric() || a.param.Shape != kernel.Real && a.count() <= few || a.count() == 1
+}
+
+// places returns the value of each slot on the axis's scale.
+func (a *selection) places() []float64 {
+	all, labelled := make([]float64, len(a.ranks)), a.labelled()
+	for slot, rank := range a.ranks {
+		if all[slot] = float64(slot); !labelled {
+			all[slot] = a.Number(rank)
+		}
+	}
+	return all
+}
+
+func (a *selection) scale() scale {
+	s := scale{label: caption(a.param.Symbol, a.Name)}
+	if !a.labelled() {
+		s.min, s.max, s.log = a.Number(a.ranks[0]), a.Number(a.ranks[len(a.ranks)-1]), a.log
+		return s
+	}
+	s.min, s.max = -0.5, float64(len(a.ranks))-0.5
+	for _, rank := range a.ranks {
+		s.names = append(s.names, spell(a.param, a.At(a.Coordinate(rank))))
+	}
+	return s
+}
+
+// near returns the part of a grid index of the value closest to a place on the scale, at the grid's full resolution.
+func (a *selection) near(place float64) int64 {
+	if !a.labelled() && !a.chosen {
+		return a.Coordinate(nearest(a.Ruler, place)) * a.Stride
+	}
+	return a.offset(closest(a.places(), place))
+}
+
+// closest returns the position of the value nearest to x among ascending ones.
+func closest(values []float64, x float64) int {
+	i, _ := slices.BinarySearch(values, x)
+	if i == len(values) || i > 0 && x-values[i-1] < values[i]-x {
+		return i - 1
+	}
+	return i
+}
+
+func (a *selection) setting(slot int) string {
+	return setting(a.param, a.At(a.Coordinate(a.ranks[slot])))
+}
+
+// setting returns such as "α = 0.1", with the last word of the parameter's label if that is a symbol.
+func setting(p *kernel.Param, v kernel.Value) string {
+	name := p.Name
+	if words := strings.Fields(p.Symbol); len(words) > 0 {
+		last := words[len(words)-1]
+		if base, _, _ := strings.Cut(last, "_"); utf8.RuneCountInString(base) == 1 {
+			name = last
+		}
+	}
+	return name + " = " + spell(p, v)
+}
+
+func spell(p *kernel.Param, v kernel.Value) string {
+	if v.Word != "" {
+		return v.Word
+	}
+	return strings.ReplaceAll(minus(grid.FormatValue(v, p.Width)), "e−", "e-")
+}
