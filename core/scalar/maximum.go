@@ -1,0 +1,41 @@
+package scalar
+
+import "math"
+
+// Maximum refines a local maximum of f from samples in order of X, of which the
+// middle one is highest. It stops when done accepts the best sample and a bound,
+// from the bracket's curvature, on how far the maximum can lie above it.
+func Maximum(f Func, a, b, c Sample, done func(best Sample, rise float64) bool) (Sample, error) {
+	const golden = 0.381966
+	for range mostSteps {
+		left, right := b.X-a.X, c.X-b.X
+		up, down := (b.Y-a.Y)/left, (b.Y-c.Y)/right
+		// A concave function stays below each chord's continuation.
+		if done(b, max(up*right, down*left)) || up+down <= 0 {
+			return b, nil
+		}
+		far := right
+		if left > right {
+			far = -left
+		}
+		step := (up*right - down*left) / (2 * (up + down))
+		// A parabola's vertex settles beside b and leaves the far end in place, so close that end too.
+		if near := min(left, right); math.Abs(step) < near/8 || math.Abs(far) > 8*near {
+			step = math.Copysign(min(golden*math.Abs(far), max(2*math.Abs(step), near/16, math.Abs(far)/200)), far)
+		}
+		next, err := f.At(b.X + step)
+		switch {
+		case err != nil || next.X == b.X:
+			return b, err
+		case next.Y > b.Y && step > 0:
+			a, b = b, next
+		case next.Y > b.Y:
+			b, c = next, b
+		case step > 0:
+			c = next
+		default:
+			a = next
+		}
+	}
+	return b, errSearch
+}
