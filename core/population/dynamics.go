@@ -1,0 +1,340 @@
+package population
+
+import (
+	"math"
+	"math/bits"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/phasescan/phasescan/core/vec"
+)
+
+const (
+	// batch is the most members of one label that are updated together.
+	batch = 256
+	// least stands in for a zero message, whose logarithm would not cancel.
+	least = 1e-30
+	// edgesPerReport is the work between two calls of Progress.
+	edgesPerReport = 1 << 20
+)
+
+// group is the population of one true label on one side.
+type group struct {
+	side, label int
+	share       float64 // the label's prior probability
+	// A member is log(m_ε/m_last) for each label ε but the last. A sweep reads old and writes fresh.
+	old, fresh []float32
+	// The batch in hand, as a row for each label.
+	belief, message [][]float64
+}
+
+// sample is what one sweep measures.
+type sample struct {
+	information, accuracy float64
+	overlaps              [2]float64
+}
+
+// dynamics is a population and its update.
+type dynamics struct {
+	*Model
+	random   *rand.PCG
+	progress func() error
+	work     int
+
+	q, width, rounds int // labels, members in a batch, and batches in a group
+	reference        float64
+	groups           []group     // by side, then by label
+	sources          [][]float32 // each side's sources, as members
+	// heard is each side's mean message from the old members, and spoken that of the fresh ones.
+	heard, spoken [2][]float64
+
+	now sample
+	// edges is the edge part of the mutual information, which belongs with the entropy of the next sweep.
+	edges     float64
+	histogram *histogram
+
+	logs           [][]float64 // rows of flat
+	flat           []float64
+	ones, row, sum []float64
+}
+
+func matrix(rows, width int) (byRow [][]float64, flat []float64) {
+	flat = make([]float64, rows*width)
+	for i := range rows {
+		byRow = append(byRow, flat[i*width:][:width])
+	}
+	return byRow, flat
+}
+
+// newDynamics lays out a population in store, which it enlarges if need be.
+func newDynamics(m *Model, members int, progress func() error, store *[]float32) *dynamics {
+	q := len(m.Rates)
+	d := &dynamics{Model: m, progress: progress, q: q, reference: m.meanRate()}
+	// Each of q rounds in turn pairs every label with another partner.
+	d.rounds = q * ((members-1)/(q*q*batch) + 1)
+	d.width = vec.Pad((members-1)/(q*d.rounds) + 1)
+	d.logs, d.flat = matrix(q, d.width)
+	rows, _ := matrix(3, d.width)
+	d.ones, d.row, d.sum = rows[0], rows[1], rows[2]
+	fill(d.ones, 1)
+
+	size := d.size() * (q - 1)
+	if need := 2 * size * q * len(m.Sides); len(*store) < need {
+		*store = make([]float32, need)
+	}
+	free := *store
+	for side, s := range m.Sides {
+		d.heard[side], d.spoken[side] = make([]float64, q), make([]float64, q)
+		for label, share := range s.Prior {
+			g := group{side: side, label: label, share: share, old: free[:size], fresh: free[size : 2*size]}
+			g.belief, _ = matrix(q, d.width)
+			g.message, _ = matrix(q, d.width)
+			d.groups, free = append(d.groups, g), free[2*size:]
+		}
+		d.sources = append(d.sources, asMembers(s.Sources))
+	}
+	return d
+}
+
+// size is the number of members in a group.
+func (d *dynamics) size() int { return d.width * d.rounds }
+
+func fill(v []float64, x float64) {
+	for i := range v {
+		v[i] = x
+	}
+}
+
+func asMembers(messages [][]float64) (members []float32) {
+	for _, m := range messages {
+		floor := 1e-300
+		for _, rate := range m {
+			floor = max(floor, least*rate)
+		}
+		for _, rate := range m[:len(m)-1] {
+			members = append(members, float32(math.Log(max(rate, floor)/max(m[len(m)-1], floor))))
+		}
+	}
+	return members
+}
+
+// start makes this many members of each group know their label, and leaves the others at the prior.
+func (d *dynamics) start(random *rand.PCG, knowing int) error {
+	d.random = random
+	_, err := d.pass(func(g *group, round int) error {
+		for label, row := range g.belief {
+			fill(row, d.Sides[g.side].Prior[label])
+			known := row[:min(max(knowing-round*d.width, 0), d.width)]
+			if clear(known); label == g.label {
+				fill(known, 1)
+			}
+		}
+		return d.report(d.width)
+	})
+	return err
+}
+
+// sweep replaces every member.
+func (d *dynamics) sweep() (sample, error) {
+	return d.pass(func(g *group, _ int) error {
+		if err := d.listen(g); err != nil {
+			return err
+		}
+		d.normalise(g)
+		d.measure(g)
+		return nil
+	})
+}
+
+// pass makes a new generation from the beliefs that believe sets, a batch at a time.
+func (d *dynamics) pass(believe func(g *group, round int) error) (sample, error) {
+	d.now, d.edges = sample{information: d.edges}, 0
+	for side, s := range d.Sides {
+		clear(d.spoken[side])
+		labels, _ := d.edgeTerms(side)
+		d.edges += labels / 2
+		for _, p := range s.Prior {
+			d.now.information -= p * math.Log(p)
+		}
+	}
+	for round := range d.rounds {
+		for i := range d.groups {
+			if err := believe(&d.groups[i], round); err != nil {
+				return sample{}, err
+			}
+			d.speak(&d.groups[i], round)
+		}
+		d.pair(round)
+	}
+	for i := range d.groups {
+		g := &d.groups[i]
+		g.old, g.fresh = g.fresh, g.old
+	}
+	d.heard, d.spoken = d.spoken, d.heard
+	return d.now, nil
+}
+
+// report counts work, and calls progress now and then.
+func (d *dynamics) report(work int) error {
+	if d.work += work * d.q; d.work < edgesPerReport {
+		return nil
+	}
+	d.work = 0
+	return d.progress()
+}
+
+// listen sets logs to the log-weights of a batch of new members.
+func (d *dynamics) listen(g *group) error {
+	own, other, last := &d.Sides[g.side], d.listener(g.side), d.q-1
+	for label, row := range d.logs {
+		field := math.Log(own.Prior[label]/own.Prior[last]) - d.reference*(d.heard[other][label]-d.heard[other][last])
+		for _, source := range own.Sources {
+			field -= source[label] - source[last]
+		}
+		fill(row, field)
+	}
+	for _, from := range d.groups[other*d.q:][:d.q] {
+		if err := d.scatter(d.Rates[g.label][from.label]*from.share, from.old); err != nil {
+			return err
+		}
+	}
+	for i, source := range own.Sources {
+		if err := d.scatter(source[g.label], d.sources[g.side][i*last:][:last]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scatter gives each member of the batch a Poisson number of messages with this mean, drawn
+// from members. It draws their total and then each one's hearer, which needs no branch on a degree.
+func (d *dynamics) scatter(mean float64, members []float32) error {
+	if mean == 0 {
+		return nil
+	}
+	for edges := int(distuv.Poisson{Lambda: mean * float64(d.width), Src: d.random}.Rand()); edges > 0; edges -= edgesPerReport {
+		count := min(edges, edgesPerReport)
+		addEdges(d.flat, d.width, members, d.q-1, count, d.random)
+		if err := d.report(count); err != nil {
+			return err
+		}
+	}
+	return d.report(16)
+}
+
+// addEdges adds a random member, of this many entries, to a random column of logs, count times.
+func addEdges(logs []float64, width int, members []float32, entries, count int, random *rand.PCG) {
+	size, local := uint64(len(members)/entries), *random
+	var from, to [64]uint32
+	for ; count > 0; count -= len(from) {
+		// Drawing first keeps many cache misses in flight.
+		n := min(count, len(from))
+		for i := range n {
+			member, rest := bits.Mul64(local.Uint64(), size)
+			column, _ := bits.Mul64(rest, uint64(width))
+			from[i], to[i] = uint32(member), uint32(column)
+		}
+		for entry := range entries {
+			row, values := logs[entry*width:][:width], members[entry:]
+			for i := range n {
+				row[to[i]] += float64(values[int(from[i])*entries])
+			}
+		}
+	}
+	*random = local
+}
+
+// weight is the share of a side's nodes that one member of g stands for.
+func (d *dynamics) weight(g *group) float64 { return g.share / float64(d.size()) }
+
+// normalise turns logs into the batch's beliefs, and measures their entropy and accuracy.
+func (d *dynamics) normalise(g *group) {
+	top, sum := d.row, d.sum
+	copy(top, d.logs[0])
+	for _, row := range d.logs[1:] {
+		vec.Larger(top, top, row)
+	}
+	clear(sum)
+	for label, row := range d.logs {
+		vec.AddScaled(row, -1, top)
+		vec.Exp(g.belief[label], row)
+		vec.AddScaled(sum, 1, g.belief[label])
+	}
+	for i, s := range sum {
+		top[i] = 1 / s
+	}
+	vec.Log(sum, sum)
+	entropy := vec.Dot(sum, d.ones)
+	for label, row := range g.belief {
+		vec.Product(row, row, top)
+		entropy -= vec.Dot(row, d.logs[label])
+	}
+	d.now.information -= d.weight(g) * entropy
+	d.now.accuracy += d.weight(g) * vec.Dot(top, d.ones) / float64(len(d.Sides))
+}
+
+// measure adds the batch to the overlap: the variance of the posterior mean over that of the label.
+func (d *dynamics) measure(g *group) {
+	s, squares, variance := &d.Sides[g.side], 0.0, 0.0
+	if s.Values == nil {
+		for label, p := range s.Prior {
+			vec.AddScaled(vec.ScaleTo(d.row, -p, d.ones), 1, g.belief[label])
+			squares, variance = squares+vec.Dot(d.row, d.row), variance+p*(1-p)
+		}
+		d.histogram.add(g.side, g.belief[0], 0, d.weight(g))
+	} else {
+		mean := vec.Dot(s.Prior, s.Values)
+		clear(d.row)
+		for label, value := range s.Values {
+			vec.AddScaled(d.row, value-mean, g.belief[label])
+			variance += s.Prior[label] * (value - mean) * (value - mean)
+		}
+		squares = vec.Dot(d.row, d.row)
+		d.histogram.add(g.side, d.row, mean, d.weight(g))
+	}
+	d.now.overlaps[g.side] += d.weight(g) * squares / variance
+}
+
+// speak turns the batch's beliefs into messages, and stores them.
+func (d *dynamics) speak(g *group, round int) {
+	listener, entries := d.Sides[d.listener(g.side)].Prior, d.q-1
+	for label, message := range g.message {
+		vec.ScaleTo(message, least, d.ones)
+		for from, rate := range d.Rates[label] {
+			vec.AddScaled(message, rate/d.reference, g.belief[from])
+		}
+		total, divergence := d.divergence(d.logs[label], message)
+		d.spoken[g.side][label] += d.weight(g) * total
+		d.edges -= d.weight(g) * listener[label] * divergence
+	}
+	members, last := g.fresh[round*d.width*entries:][:d.width*entries], d.logs[entries]
+	for entry, row := range d.logs[:entries] {
+		for i, x := range row {
+			members[i*entries+entry] = float32(x - last[i])
+		}
+	}
+}
+
+// divergence sets logs to the logarithms of these relative rates, and returns their sum and summed divergence.
+func (d *dynamics) divergence(logs, rates []float64) (total, divergence float64) {
+	vec.Log(logs, rates)
+	total = vec.Dot(rates, d.ones)
+	return total, d.reference * (vec.Dot(rates, logs) - total + float64(len(rates)))
+}
+
+// pair measures the rate between two independent posteriors, in the batches in hand.
+func (d *dynamics) pair(round int) {
+	n := d.width - 1
+	for _, g := range d.groups {
+		partner := &d.groups[d.listener(g.side)*d.q+(g.label+round)%d.q]
+		rates, term := d.sum[:n], d.row[:n]
+		clear(rates)
+		for label, belief := range g.belief {
+			vec.Product(term, belief, partner.message[label][1:])
+			vec.AddScaled(rates, 1, term)
+		}
+		_, divergence := d.divergence(term, rates)
+		d.edges += g.share * partner.share * float64(d.q) / float64(d.rounds*n) * divergence / 2
+	}
+}

@@ -1,0 +1,161 @@
+package spectral
+
+import (
+	"math"
+
+	"github.com/phasescan/phasescan/core/vec"
+)
+
+// size is the resolution of a mesh: 2n nodes across one period of h, and n frequencies.
+type size struct {
+	n      int
+	period float64
+}
+
+// leastPeriod is the shortest period that holds every law. A shorter one holds only a faint law.
+const leastPeriod = 10
+
+// step is the spacing of the frequencies.
+func (s size) step() float64 { return 2 * math.Pi / s.period }
+
+// taper gives the centre and width of the band's soft edge, in frequency steps.
+// It is just soft enough that the ripples of τ die out as fast as τ itself.
+func taper(period float64) (fromEnd, width float64) {
+	if period < leastPeriod {
+		period = 40 // a narrow mesh ends where nothing has decayed
+	}
+	width = math.Sqrt(2*period) / math.Pi
+	return width * math.Sqrt(period/3), width
+}
+
+// band is the frequency at which the mesh passes half of χ.
+func (s size) band() float64 {
+	fromEnd, _ := taper(s.period)
+	return (float64(s.n) - fromEnd) * s.step()
+}
+
+// The constants of the two bounds below are several times the largest that random models
+// need against much finer meshes. TestErrorsCoverTighterSolves checks them.
+
+// bandError bounds the relative error in the gain from the finite band.
+func bandError(band, rarest float64) float64 {
+	return 4 * (1 + band*band) * math.Exp(-math.Pi/2*band) / math.Sqrt(rarest)
+}
+
+// wrapError bounds the relative error in the gain from the finite period.
+func wrapError(period, rarest float64) float64 { return period * math.Exp(-period) / rarest }
+
+// gainError bounds the relative error in the gain, if no label is rarer than this.
+func (s size) gainError(rarest float64) float64 {
+	return bandError(s.band(), rarest) + wrapError(s.period, rarest)
+}
+
+// infoError bounds the error in an entropy, for each unit of χ(0).
+func (s size) infoError(rarest float64) float64 {
+	return rarest * (bandError(s.band(), rarest)/(1+s.band()*s.band()) + wrapError(s.period, rarest))
+}
+
+// sizeFor returns the smallest size whose period errs by less than wrap, and whose band by less than band.
+func sizeFor(band, wrap, rarest float64) size {
+	s := size{16, leastPeriod}
+	for wrapError(s.period, rarest) > wrap {
+		s.period++
+	}
+	for bandError(s.band(), rarest) > band {
+		s.n += 8
+	}
+	return s
+}
+
+// mesh is everything about a size that no model changes. Node j lies at
+// h = ±(j+½)·period/2n, except that the last of each sign stands for certainty.
+type mesh struct {
+	size
+	cos, sin []float64 // from tapered χ to the even and odd parts of τ, a row for each node
+	window   []float64 // the taper
+	growth   []float64 // eʰ at the positive nodes
+	// A state holds x(k)·weight, so that its length counts each frequency as it matters.
+	weight, unweight []float64
+}
+
+func newMesh(s size) *mesh {
+	n := s.n
+	m := &mesh{
+		size: s, cos: make([]float64, n*n), sin: make([]float64, n*n),
+		window: make([]float64, n), growth: make([]float64, n),
+		weight: make([]float64, n), unweight: make([]float64, n),
+	}
+	circle := make([][2]float64, 4*n)
+	for i := range circle {
+		circle[i][0], circle[i][1] = math.Sincos(math.Pi * float64(i) / float64(2*n))
+	}
+	fromEnd, width := taper(s.period)
+	for i := range n {
+		m.window[i] = math.Erfc((float64(i-n)+fromEnd)/width) / 2
+		m.growth[i] = math.Exp(m.node(i))
+		k, half := float64(i)*s.step(), float64(i)*min(s.step(), 0.5)/2
+		m.unweight[i] = -(1 + k*k) * (1 + half*half)
+		m.weight[i] = 1 / m.unweight[i]
+	}
+	// The map only transforms functions that vanish at k = 0, so the first column stays zero.
+	for j := range n {
+		for i, turn := 1, 0; i < n; i++ {
+			if turn += 2*j + 1; turn >= len(circle) {
+				turn -= len(circle)
+			}
+			scale := m.window[i] / float64(n)
+			m.sin[j*n+i], m.cos[j*n+i] = scale*circle[turn][0], scale*circle[turn][1]
+		}
+	}
+	// The last node hands its share of τ to its neighbour.
+	for _, rows := range [][]float64{m.cos, m.sin} {
+		vec.AddScaled(rows[(n-2)*n:][:n], 1, rows[(n-1)*n:])
+	}
+	return m
+}
+
+// node is the position of the j-th positive node.
+func (s size) node(j int) float64 { return (float64(j) + 0.5) * s.period / float64(2*s.n) }
+
+// meshes keeps the meshes in recent use.
+type meshes struct {
+	known map[size]*mesh
+	cells int
+}
+
+func (c *meshes) get(s size) *mesh {
+	const mostCells = 1 << 19 // 8 MB
+	if m := c.known[s]; m != nil {
+		return m
+	}
+	if c.cells += s.n * s.n; c.known == nil || c.cells > mostCells {
+		c.known, c.cells = map[size]*mesh{}, s.n*s.n
+	}
+	c.known[s] = newMesh(s)
+	return c.known[s]
+}
+
+// arena hands out scratch vectors that all die together.
+type arena struct {
+	store []float64
+	used  int
+}
+
+func (a *arena) reset() { a.used = 0 }
+
+// take returns n numbers of any value.
+func (a *arena) take(n int) []float64 {
+	if a.used+n > len(a.store) {
+		a.store, a.used = make([]float64, len(a.store)+max(n, len(a.store)/2, 1<<12)), 0
+	}
+	a.used += n
+	return a.store[a.used-n : a.used : a.used]
+}
+
+func (a *arena) zeros(n int) []float64 {
+	v := a.take(n)
+	clear(v)
+	return v
+}
+
+func (a *arena) clone(v []float64) []float64 { return append(a.take(len(v))[:0], v...) }

@@ -1,0 +1,97 @@
+// Package spectral solves the block model with two labels, deterministically.
+//
+// A node with label ε hears a neighbour of posterior mean y at the rate
+// r = c + Δεy. Write r₊ and r₋ for the two labels' rates, s = (1+ik)/2, and
+//
+//	H(k, y) = r₊^s r₋^(1−s) − s·r₊ − (1−s)·r₋.
+//
+// If the neighbours' means have the measure ρ = μ + tν, then χ(k) = exp ∫H dρ is the
+// Fourier transform of a measure τ on the half log-likelihood ratio h, and the
+// node's posterior has the law (p·eʰ + (1−p)·e⁻ʰ) dτ. Less its chord, a smooth
+// function of the posterior is analytic in |Im h| < π/2 and decays fast against that law,
+// so a band-limited τ on a uniform mesh integrates it with exponential accuracy.
+//
+// The state of the fixed-point map is x = t∫H dν. Its strength q = −x(0) grows with
+// information. At a fixed strength, the equation "map(x) = gain·x" has no slow
+// mode, even at a threshold, and Newton's method solves it (curve.go). The fixed points
+// are then the roots of gain(q) = 1, a problem in one variable, where all of
+// them can be found and their stability read off (search.go).
+package spectral
+
+import "math"
+
+// Model is a block model whose rates c + Δσσ' and c + Δσx are all non-negative.
+type Model struct {
+	C, Delta, T float64
+	Labels      [2]float64
+	// Sides has one entry, or two for a bipartite graph.
+	Sides []Side
+	// Uninformative says that the point mass at the prior mean is a fixed point.
+	Uninformative bool
+	// KS is the Kesten–Stigum ratio: the slope of each side's map there.
+	KS float64
+}
+
+// Side is one family of nodes.
+type Side struct {
+	P    float64 // the prior probability of the first label
+	Mean float64 // the prior mean, exactly zero if the labels are balanced
+	Mu   []Atom  // side information
+}
+
+// Atom is a point mass.
+type Atom struct{ At, Mass float64 }
+
+// symmetric reports whether exchanging the labels changes nothing, which makes x real.
+func (m *Model) symmetric() bool {
+	for _, s := range m.Sides {
+		if s.P != 0.5 || m.Labels[0] != -m.Labels[1] || !even(s.Mu) {
+			return false
+		}
+	}
+	return true
+}
+
+// even reports whether the atoms, in ascending order, mirror each other.
+func even(atoms []Atom) bool {
+	for i, a := range atoms {
+		if twin := atoms[len(atoms)-1-i]; a.At != -twin.At || a.Mass != twin.Mass {
+			return false
+		}
+	}
+	return true
+}
+
+// rarest is the least prior probability of any label.
+func (m *Model) rarest() float64 {
+	least := 0.5
+	for _, s := range m.Sides {
+		least = min(least, s.P, 1-s.P)
+	}
+	return least
+}
+
+// rate is c + Δσy, with rounding below zero taken out.
+func (m *Model) rate(label int, y float64) float64 { return max(0, m.C+m.Delta*m.Labels[label]*y) }
+
+// reference is a positive rate from which the others are measured, to keep the digits of a small Δ.
+func (m *Model) reference() float64 {
+	if m.C > 0 {
+		return m.C
+	}
+	return max(m.Delta, 1e-300)
+}
+
+// excess is rate(label, y) − reference().
+func (m *Model) excess(label int, y float64) float64 {
+	return m.C - m.reference() + m.Delta*m.Labels[label]*y
+}
+
+// divergence is g(σy) for this label, less the tangent of g at the reference rate.
+func (m *Model) divergence(label int, y float64) float64 {
+	rate, excess := m.rate(label, y), m.excess(label, y)
+	if excess <= -m.reference() {
+		return m.reference()
+	}
+	return rate*math.Log1p(excess/m.reference()) - excess
+}

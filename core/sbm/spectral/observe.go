@@ -1,0 +1,104 @@
+package spectral
+
+import (
+	"math"
+
+	"github.com/phasescan/phasescan/core/vec"
+)
+
+// FixedPoint is a stable fixed point of the map.
+type FixedPoint struct {
+	// Information is the mutual information, in nats for each node of one side.
+	Information, InformationError float64
+	// Overlaps holds 1 − mmse/Var σ for each side.
+	Overlaps     [2]float64
+	OverlapError float64
+	// Prior says that this is the point mass at the prior mean.
+	Prior bool
+
+	model           *Model
+	strength, width float64 // q, and the largest extent of a side
+}
+
+// overlap is 1 − mmse/Var σ under the side's law.
+func (s *side) overlap() float64 {
+	product := s.scratch[1][:s.width()]
+	vec.Product(product, s.first, s.second)
+	return min(1, max(0, s.known-vec.Dot(s.weights, product)/(s.P*(1-s.P))))
+}
+
+// learnt is the entropy of the prior less the mean entropy of a posterior, under the side's law.
+func (s *side) learnt() float64 {
+	logs, entropy := s.scratch[1][:s.width()], 0.0
+	for _, belief := range [][]float64{s.first, s.second} {
+		for j, b := range belief {
+			logs[j] = b + 1e-300
+		}
+		vec.Log(logs, logs)
+		vec.Product(logs, logs, belief)
+		entropy -= vec.Dot(s.weights, logs)
+	}
+	return -s.known*(s.P*math.Log(s.P)+(1-s.P)*math.Log1p(-s.P)) - entropy
+}
+
+// hidden is E g(σσ') − E g(σ·mean'), for σ' on this side and σ on its neighbours'.
+func (m *Model) hidden(which int) float64 {
+	speaker, listener := m.Sides[which], m.Sides[(which+1)%len(m.Sides)]
+	mean := func(y float64) float64 { return listener.P*m.divergence(0, y) + (1-listener.P)*m.divergence(1, y) }
+	return speaker.P*mean(m.Labels[0]) + (1-speaker.P)*mean(m.Labels[1]) - mean(speaker.Mean)
+}
+
+// prior returns the fixed point of a model in which nothing can be learnt.
+func (m *Model) prior() FixedPoint {
+	f := FixedPoint{Prior: true, model: m}
+	for i := range m.Sides {
+		f.Information += m.T / 2 * m.hidden(i)
+	}
+	f.InformationError = m.informationRounding(f.Information)
+	return f
+}
+
+// informationRounding bounds the rounding in a mutual information made of terms of this size.
+func (m *Model) informationRounding(size float64) float64 {
+	return 2e-15 * (size + m.T*math.Abs(m.Delta))
+}
+
+// observe returns the values of the laws that the last call of apply gave, on its way to image.
+// The mutual information is stationary, so an error in the state enters it squared.
+//
+// It needs no double integral: E g(σy') − E g(yy') is the derivative of the
+// entropy learnt by a node as it hears more neighbours y'.
+func (o *operator) observe(state, image []float64) FixedPoint {
+	f, m, terms := FixedPoint{model: o.model, strength: state[0]}, o.model, 0.0
+	for i := range o.sides {
+		s, heard, hidden := &o.sides[i], image, m.hidden(i)
+		if i == 1 {
+			heard = o.relay
+		}
+		f.Overlaps[i], f.width = s.overlap(), max(f.width, s.extent())
+		f.Information += m.T / 2 * (s.chi.Re[0]*hidden - vec.Dot(s.weights, s.divergence))
+		x := s.scratch[2][:o.width]
+		copy(x, s.change(heard))
+		vec.AddScaled(x, -0.5, s.slope(heard))
+		s.spread(x)
+		f.Information += s.learnt()
+		f.InformationError += o.size.infoError(m.rarest()) * s.chi.Re[0] * (1 + heard[0] + m.T*hidden/(4*m.rarest()))
+		terms += 4 + m.T*hidden + heard[0]
+	}
+	f.InformationError += m.informationRounding(terms)
+	return f
+}
+
+// Learnt returns the mutual information, to about 1e-12, between a label on this side
+// and the edges to neighbours whose posterior means have this measure.
+func (s *Solver) Learnt(m *Model, which int, neighbours []Atom) float64 {
+	const accuracy = 1e-13
+	heard := *m
+	heard.Sides = []Side{m.Sides[which]}
+	heard.Sides[0].Mu = neighbours
+	s.spare.reset()
+	var one side
+	one.prepare(&heard, 0, s.meshes.get(sizeFor(100*accuracy, accuracy, heard.rarest())), false, &s.spare)
+	one.hear(s.spare.zeros(one.width()))
+	return one.learnt()
+}

@@ -1,0 +1,90 @@
+package spectral
+
+import (
+	"math"
+
+	"github.com/phasescan/phasescan/core/vec"
+)
+
+// operator is the fixed-point map on one mesh. The first side hears the state, and the last speaks it.
+type operator struct {
+	model  *Model
+	size   size
+	sides  []side
+	arena  *arena
+	width  int
+	relay  []float64 // what the second side last heard
+	inner  []float64 // scratch between the sides
+	krylov krylov
+
+	meshError, rounding float64 // in the gain
+	applications        int
+}
+
+func (o *operator) build(model *Model, m *mesh, a *arena) {
+	o.model, o.size, o.arena, o.applications = model, m.size, a, 0
+	o.sides = append(o.sides[:0], make([]side, len(model.Sides))...)
+	symmetric := model.symmetric()
+	for i := range o.sides {
+		o.sides[i].build(model, i, m, symmetric, a)
+	}
+	o.width = o.sides[0].width()
+	o.relay, o.inner = a.take(o.width), a.take(o.width)
+	o.krylov.build(o.width, a)
+	o.meshError = m.gainError(model.rarest())
+	// The nodes' rate terms are of first order in Δ, and their sum of second order.
+	spread := model.Labels[0] - model.Labels[1]
+	o.rounding = 4e-14 * (1 + model.T*math.Abs(model.Delta)*spread*spread*model.Sides[0].P*(1-model.Sides[0].P))
+}
+
+func (o *operator) last() *side { return &o.sides[len(o.sides)-1] }
+
+// apply sets dst to the map of a state.
+func (o *operator) apply(dst, state []float64) {
+	o.applications++
+	s := &o.sides[0]
+	s.hear(state)
+	if len(o.sides) == 2 {
+		s.speak(o.relay, 1, s, s.matrix)
+		s = o.last()
+		s.hear(o.relay)
+	}
+	s.speak(dst, 1, s, s.matrix)
+}
+
+// derive sets dst to the map's derivative along a direction, at the state last applied.
+func (o *operator) derive(dst, direction []float64) {
+	o.applications++
+	for i := range o.sides {
+		s := &o.sides[i]
+		s.spread(s.slope(direction))
+		s.speak(o.inner, 0, s, s.matrix)
+		direction = o.inner
+	}
+	copy(dst, o.inner)
+}
+
+// transfer returns the map of a state on the mesh of another operator.
+func (o *operator) transfer(state []float64, to *operator) []float64 {
+	o.apply(o.inner, state)
+	moved := o.arena.take(to.width)
+	o.last().speak(moved, 1, to.last(), o.last().tabulate(to.size, o.arena))
+	return moved
+}
+
+// certainty returns the state of neighbours who know their labels to this extent, from 0 to 1.
+func (s *side) certainty(known float64, a *arena) []float64 {
+	state := a.zeros(s.width())
+	vec.AddScaled(state, s.model.T, s.base)
+	vec.AddScaled(state, s.model.T*known, s.gap)
+	s.pack(state)
+	return state
+}
+
+// doubt is the largest χ(0) at the state last applied. It scales every error of the mesh.
+func (o *operator) doubt() float64 { return max(o.sides[0].chi.Re[0], o.last().chi.Re[0]) }
+
+// noise bounds the error in the gain at the state last applied.
+func (o *operator) noise() float64 { return o.meshError*min(1, 2*o.doubt()) + o.rounding }
+
+func norm(v []float64) float64 { return math.Sqrt(vec.Dot(v, v)) }

@@ -1,0 +1,266 @@
+package spectral
+
+import (
+	"math"
+
+	"github.com/phasescan/phasescan/core/vec"
+)
+
+// side is one family of nodes on a mesh. It hears an exponent, which gives it a
+// law of posteriors, and speaks the exponent that this law gives its neighbours.
+//
+// The law is held as its difference from the prior, so that the prior is an exact
+// fixed point and a faint law keeps its digits. The share known = 1 − χ(0) moves from the prior to
+// certainty, and weights on the nodes, of no mass or mean, correct that. All
+// errors of the mesh then fade with χ(0).
+//
+// A function of k is its n real parts and then, unless the model is symmetric, its n
+// imaginary parts. A function of the nodes is the n positive ones and then, likewise, the negative.
+type side struct {
+	Side
+	*mesh
+	model *Model
+	real  bool
+
+	source     []float64 // ∫H dμ
+	base, gap  []float64 // H at the prior, and its change from there to certainty
+	first      []float64 // the posterior probability of the first label, at each node
+	second     []float64
+	density    []float64 // of the law against τ
+	divergence []float64 // the listener's mean of g(σy), less its tangent
+	// The rate term r₊^s r₋^(1−s) of H is (reference + start)·exp(ik·field) at each node.
+	start, field []float64
+	matrix       []float64 // that term less the reference: a row for each frequency
+
+	chi     vec.Complex // as last heard
+	known   float64
+	weights []float64
+	scratch [3][]float64
+}
+
+// width is the length of a function of k, and of a function of the nodes.
+func (s *side) width() int { return len(s.source) }
+
+// halves views a function of k in both parts as a complex vector.
+func halves(v []float64) vec.Complex { return vec.Complex{Re: v[:len(v)/2], Im: v[len(v)/2:]} }
+
+// prepare readies the side to hear.
+func (s *side) prepare(model *Model, which int, m *mesh, symmetric bool, a *arena) {
+	width := 2 * m.n
+	if symmetric {
+		width = m.n
+	}
+	*s = side{Side: model.Sides[which], mesh: m, model: model, real: symmetric, chi: halves(a.zeros(2 * m.n))}
+	for _, v := range []*[]float64{&s.source, &s.base, &s.gap, &s.first, &s.second, &s.density, &s.divergence, &s.start, &s.field, &s.weights} {
+		*v = a.zeros(width)
+	}
+	for i := range s.scratch {
+		s.scratch[i] = a.take(2 * m.n)
+	}
+	for _, atom := range s.Mu {
+		s.addAtom(s.source, atom)
+	}
+	s.placeNodes()
+}
+
+// build readies the side to hear and speak.
+func (s *side) build(model *Model, which int, m *mesh, symmetric bool, a *arena) {
+	s.prepare(model, which, m, symmetric, a)
+	s.addAtom(s.base, Atom{s.Mean, 1})
+	s.addAtom(s.gap, Atom{model.Labels[0], s.P})
+	s.addAtom(s.gap, Atom{model.Labels[1], 1 - s.P})
+	vec.AddScaled(s.gap, -1, s.base)
+	s.measureRates(model.Sides[(which+1)%len(model.Sides)].P, a)
+	s.matrix = s.tabulate(m.size, a)
+}
+
+// addAtom adds mass·H(k, at) to dst.
+func (s *side) addAtom(dst []float64, atom Atom) {
+	m := s.model
+	plus, minus := m.rate(0, atom.At), m.rate(1, atom.At)
+	difference := m.Delta * (m.Labels[0] - m.Labels[1]) * atom.At
+	if difference == 0 || plus+minus == 0 {
+		return
+	}
+	amplitude, field := math.Sqrt(plus)*math.Sqrt(minus), 0.0
+	if amplitude > 0 {
+		field = math.Copysign(math.Log1p(math.Abs(difference)/min(plus, minus)), difference) / 2
+	}
+	wave, step := halves(s.scratch[0]), s.step()
+	for i := range wave.Re {
+		wave.Re[i], wave.Im[i] = 0, float64(i)*step*field
+	}
+	vec.Expm1Complex(wave)
+	distance := difference / (math.Sqrt(plus) + math.Sqrt(minus))
+	for i, re := range wave.Re {
+		dst[i] += atom.Mass * (amplitude*re - distance*distance/2)
+	}
+	for i := range dst[s.n:] {
+		dst[s.n+i] += atom.Mass * (amplitude*wave.Im[i] - float64(i)*step*difference/2)
+	}
+}
+
+func (s *side) placeNodes() {
+	n := s.n
+	for j, up := range s.growth[:n-1] {
+		down := 1 / up
+		for at := j; at < s.width(); at += n {
+			s.density[at] = s.P*up + (1-s.P)*down
+			inverse := 1 / s.density[at]
+			s.first[at], s.second[at] = s.P*up*inverse, (1-s.P)*down*inverse
+			up, down = down, up
+		}
+	}
+	s.first[n-1] = 1
+	if s.real {
+		vec.AddScaled(s.density, 1, s.density)
+	} else {
+		s.second[2*n-1] = 1
+	}
+}
+
+// measureRates works out what a listener with this prior hears from each node.
+func (s *side) measureRates(listener float64, a *arena) {
+	m, width := s.model, s.width()
+	reference, inverse := m.reference(), 1/m.reference()
+	var rate, excess, log [2][]float64
+	for label, prior := range [2]float64{listener, 1 - listener} {
+		r, e, l := a.take(width), a.take(width), a.take(width)
+		rateFirst, rateSecond := m.rate(label, m.Labels[0]), m.rate(label, m.Labels[1])
+		excessFirst, excessSecond := m.excess(label, m.Labels[0]), m.excess(label, m.Labels[1])
+		for j, first := range s.first {
+			r[j] = (first*rateFirst + s.second[j]*rateSecond) * inverse
+			e[j] = (first*excessFirst + s.second[j]*excessSecond) * inverse
+			// Near zero the rate has more digits than its excess.
+			if l[j] = e[j]; r[j] < 0.5 {
+				l[j] = 1/max(r[j], 1e-300) - 1
+			}
+		}
+		vec.Log1p(l, l)
+		for j := range l {
+			if r[j] < 0.5 {
+				l[j] = -l[j]
+			}
+			s.divergence[j] += prior * reference * (r[j]*l[j] - e[j])
+		}
+		rate[label], excess[label], log[label] = r, e, l
+	}
+	for j := range s.start {
+		amplitude := math.Sqrt(rate[0][j] * rate[1][j])
+		s.start[j] = reference * (excess[0][j] + excess[1][j] + excess[0][j]*excess[1][j]) / (amplitude + 1)
+		s.field[j] = (log[0][j] - log[1][j]) / 2
+		if min(rate[0][j], rate[1][j]) < 0.5 {
+			s.start[j] = reference * (amplitude - 1)
+		}
+	}
+}
+
+// tabulate returns the nodes' rate terms at the frequencies of a mesh of this size.
+func (s *side) tabulate(at size, a *arena) []float64 {
+	width := s.width()
+	turn := halves(a.zeros(2 * width))
+	vec.AddScaled(turn.Im, at.step(), s.field)
+	vec.Expm1Complex(turn)
+	// A symmetric model needs only the current row of imaginary parts.
+	stride := width
+	if s.real {
+		stride = 0
+	}
+	matrix := a.take(at.n*(width+stride) + width)
+	row := func(i int) vec.Complex {
+		return vec.Complex{Re: matrix[i*width:][:width], Im: matrix[at.n*width+i*stride:][:width]}
+	}
+	copy(row(0).Re, s.start)
+	clear(row(0).Im)
+	for i, reference := 1, s.model.reference(); i < at.n; i++ {
+		vec.Rotate(row(i), row(i-1), turn, reference)
+	}
+	return matrix
+}
+
+// unpack sets dst to the exponent of a state.
+func (s *side) unpack(dst, state []float64) {
+	for at := 0; at < len(state); at += s.n {
+		vec.Product(dst[at:at+s.n], state[at:], s.unweight)
+	}
+}
+
+// pack turns an exponent into a state.
+func (s *side) pack(x []float64) {
+	for at := 0; at < len(x); at += s.n {
+		vec.Product(x[at:at+s.n], x[at:], s.weight)
+	}
+}
+
+// change returns χ − 1 at a state, in scratch space.
+func (s *side) change(state []float64) []float64 {
+	x := s.scratch[0][:len(state)]
+	s.unpack(x, state)
+	vec.AddScaled(x, 1, s.source)
+	// No true exponent has a positive real part, but a poor guess may.
+	for i, re := range x[:s.n] {
+		if re > 1 {
+			x[i] = 1
+		}
+	}
+	if s.real {
+		vec.Expm1(x, x)
+	} else {
+		vec.Expm1Complex(halves(x))
+	}
+	return x
+}
+
+// hear sets the side's law from a state.
+func (s *side) hear(state []float64) {
+	x := s.change(state)
+	for i, re := range x[:s.n] {
+		s.chi.Re[i] = 1 + re
+	}
+	copy(s.chi.Im, x[s.n:])
+	s.spread(x)
+}
+
+// slope returns the change in χ along a direction from the state last heard, in scratch space.
+func (s *side) slope(direction []float64) []float64 {
+	x := s.scratch[0][:len(direction)]
+	s.unpack(x, direction)
+	if s.real {
+		vec.Product(x, x, s.chi.Re)
+	} else {
+		vec.MulComplex(halves(x), halves(x), s.chi)
+	}
+	return x
+}
+
+// spread sets known and the weights from a change in χ, which it spoils.
+func (s *side) spread(x []float64) {
+	n, w := s.n, s.weights
+	s.known = -x[0]
+	for i := range x[:n] {
+		x[i] += s.known
+	}
+	vec.MatVec(w[:n], s.cos, x[:n])
+	if s.real {
+		vec.Product(w, w, s.density)
+		w[n-1] = -vec.Dot(w, s.first) - vec.Dot(w, s.second)
+		return
+	}
+	odd := s.scratch[1][:n]
+	vec.MatVec(odd, s.sin, x[n:])
+	copy(w[n:], w)
+	vec.AddScaled(w[:n], 1, odd)
+	vec.AddScaled(w[n:], -1, odd)
+	vec.Product(w, w, s.density)
+	w[n-1], w[2*n-1] = -vec.Dot(w, s.first), -vec.Dot(w, s.second)
+}
+
+// speak sets state to what the side's law gives its neighbours, on the mesh of voice. The
+// law counts the prior this many times: 1, or 0 if it is a slope.
+func (s *side) speak(state []float64, prior float64, voice *side, matrix []float64) {
+	x := voice.scratch[0][:len(state)]
+	vec.MatVec(x, matrix, s.weights)
+	vec.AddScaled(x, s.known, voice.gap)
+	vec.AddScaled(x, prior, voice.base)
+	voice.pack(vec.ScaleTo(state, s.model.T, x))
+}
