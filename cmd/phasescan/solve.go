@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phasescan/phasescan/coordinator/figure"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/internal/report"
 	"github.com/phasescan/phasescan/internal/sweepfile"
@@ -35,6 +36,11 @@ func solveCommand() *cobra.Command {
 }
 
 func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
+	if f.plot != "" {
+		if _, err := figure.FormatOf(f.plot); err != nil {
+			return usage(err)
+		}
+	}
 	draft, err := sweepfile.Parse(args)
 	if err != nil {
 		return usage(err)
@@ -77,7 +83,7 @@ func (f *solveFlags) show(cmd *cobra.Command, point report.Point) error {
 	case len(tables) == 0 && f.detail:
 		cmd.PrintErrln("note: this point has no detail")
 	case f.plot != "":
-		return errors.New("this build cannot plot the detail")
+		return figure.SaveDetail(f.plot, point.Title(), tables)
 	}
 	return nil
 }

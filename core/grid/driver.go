@@ -111,8 +111,13 @@ func (d *Driver) solveBlock(b int64, row int) int {
 	block, along := s.Block(d.task.First+b), &s.Axes[s.Along()]
 	start := s.Coordinate(block.First, s.Along())
 	d.request.Point = s.Point(block.First, d.request.Point)
+	value := &d.request.Point[along.Param]
 	for i := range block.Len {
-		d.request.Point[along.Param] = along.At(start + i)
+		if len(along.Values) > 0 {
+			*value = along.Values[start+i]
+		} else {
+			value.Number = along.number(start + i) // a third of a cheap point's time would go on copying a whole Value
+		}
 		d.solveRow(row + int(i))
 	}
 	return row + int(block.Len)
