@@ -93,12 +93,16 @@ type plan struct {
 	noisy         bool
 }
 
+// Noisy reports whether a sweep is taken for Monte Carlo: some column has an _error twin.
+func Noisy(s *grid.Sweep) bool {
+	return slices.ContainsFunc(s.Columns, func(c int) bool { return s.Column(s.Kernel.Columns[c].Name+"_error") >= 0 })
+}
+
 func newPlan(s *grid.Sweep) *plan {
-	p := &plan{sweep: s, layout: table.LayOut(s)}
+	p := &plan{sweep: s, layout: table.LayOut(s), noisy: Noisy(s)}
 	for _, axis := range p.layout.Plane {
 		p.directions = append(p.directions, newDirection(p, axis))
 	}
-	p.noisy = slices.ContainsFunc(s.Columns, func(c int) bool { return s.Column(s.Kernel.Columns[c].Name+"_error") >= 0 })
 	p.phase = &watcher{cell: -1, sigma: -1, unresolved: -1, noisy: p.noisy}
 	if c := s.Column(kernel.PhaseColumn); c >= 0 && s.Kernel.Columns[s.Columns[c]].Type == kernel.Category {
 		levels := s.Kernel.Columns[s.Columns[c]].Levels

@@ -100,18 +100,11 @@ func fixedField(p *kernel.Param, v kernel.Value) field {
 }
 
 func resultFields(s *grid.Sweep) []field {
+	kinds := map[kernel.Type]kind{kernel.Number: number, kernel.Flag: flag, kernel.Category: category}
 	var all []field
 	for i, c := range s.Columns {
 		column := &s.Kernel.Columns[c]
-		f := field{name: column.Name, cells: func(b *table.Batch) []float64 { return b.Columns[i] }}
-		switch column.Type {
-		case kernel.Number:
-		case kernel.Flag:
-			f.kind, f.levels = flag, []string{"false", "true"}
-		case kernel.Category:
-			f.kind, f.levels = category, column.Levels
-		}
-		all = append(all, f)
+		all = append(all, field{column.Name, kinds[column.Type], table.Levels(column), func(b *table.Batch) []float64 { return b.Columns[i] }})
 	}
 	var cells []float64
 	status := field{name: "status", kind: category, cells: func(b *table.Batch) []float64 {

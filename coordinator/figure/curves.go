@@ -37,7 +37,7 @@ func (v *view) addCurves(s *sheet) {
 			title: sl.title, x: x.scale(),
 			draw: func(f *frame) {
 				if len(curves) == 1 {
-					v.drawBands(f, labels, curves[0].slice, xs, &s.legend)
+					v.drawBands(f, f.box, labels, curves[0].slice, xs, &s.legend)
 				}
 				if zero := f.panel.y.fraction(0); v.relative && zero > 0 && zero < 1 {
 					f.stroke(pen{color: rgb(0xbbbbbb), width: 0.6}, []point{f.at(f.panel.x.min, 0), f.at(f.panel.x.max, 0)})
@@ -80,6 +80,10 @@ func (v *view) curvesOf(sl slice, xs []float64, l *legend) []curve {
 		curves = make([]curve, v.y.count())
 		for j := range curves {
 			curves[j] = curve{slice: slice{cell: sl.cell + j*v.y.stride, index: sl.index + v.y.offset(j)}, pen: curvePen(j, len(curves))}
+			// Variants of one model often coincide, and dashes let the earlier ones show through.
+			if !v.y.continuous() {
+				curves[j].pen.dash = dashes[j%len(dashes)]
+			}
 			l.add(key{label: v.y.setting(j), line: curves[j].pen, group: curveKeys, rank: j})
 		}
 	}
@@ -151,13 +155,13 @@ func (v *view) runs(f *frame, l *labelling, sl slice, xs []float64) []change {
 	return append(all, change{at: s.max, low: l.of(sl.cell + (len(xs)-1)*v.x.stride)})
 }
 
-// drawBands colours the ground behind a single curve by its phase, and marks the thresholds.
-func (v *view) drawBands(f *frame, l *labelling, sl slice, xs []float64, in *legend) {
+// drawBands colours a band of the frame by the phase along a row, and marks the thresholds.
+func (v *view) drawBands(f *frame, band box, l *labelling, sl slice, xs []float64, in *legend) {
 	place := func(x float64) float64 { return f.box.x + f.w*f.panel.x.fraction(x) }
 	left := f.box.x
 	for _, run := range v.runs(f, l, sl, xs) {
-		if run.low < len(l.levels) || run.low == l.gap(table.Outside) {
-			f.fill(l.color(run.low, in), box{left, f.box.y, place(run.at) - left, f.h}.corners())
+		if len(l.levels) > 0 || run.low == l.gap(table.Outside) {
+			f.fill(l.color(run.low, in), box{left, band.y, place(run.at) - left, band.h}.corners())
 		}
 		left = place(run.at)
 	}
@@ -167,9 +171,9 @@ func (v *view) drawBands(f *frame, l *labelling, sl slice, xs []float64, in *leg
 		}
 		x, with := place(m.at), v.linePen(m.line, in)
 		if lo, hi := place(m.at-m.Error), place(m.at+m.Error); hi-lo > 2*with.width && m.Along == v.x.axis {
-			f.fill(translucent(with.color, 0.15), box{lo, f.box.y, hi - lo, f.h}.corners())
+			f.fill(translucent(with.color, 0.15), box{lo, band.y, hi - lo, band.h}.corners())
 		}
-		f.stroke(with, []point{{X: x, Y: f.box.y}, {X: x, Y: f.box.y + f.h}})
+		f.stroke(with, []point{{X: x, Y: band.y}, {X: x, Y: band.y + band.h}})
 	}
 }
 

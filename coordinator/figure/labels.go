@@ -24,9 +24,7 @@ func (v *view) labels(c int) *labelling {
 	if c != -1 {
 		l.column = v.column(c)
 	}
-	if l.levels = l.column.Levels; l.column.Type == kernel.Flag {
-		l.levels = []string{"false", "true"}
-	}
+	l.levels = table.Levels(l.column)
 	return l
 }
 

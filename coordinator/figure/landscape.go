@@ -3,6 +3,8 @@ package figure
 import (
 	"slices"
 	"strings"
+
+	"github.com/phasescan/phasescan/core/table"
 )
 
 // landscapeView returns the curves of the profile that stand beside the diagram of x
@@ -18,7 +20,7 @@ func (v *view) landscapeView(at []string, profile int, x, y *selection) *view {
 		case a.chosen && a.count() > maxCurves:
 			a.ranks = a.ranks[:maxCurves]
 		case !a.chosen && a.Len() > 2*limit:
-			a.ranks = spread(a.Len(), limit+2)[1 : limit+1]
+			a.ranks = table.Spread(a.Len(), limit+2)[1 : limit+1]
 		}
 		a.pick(limit)
 	}
@@ -64,24 +66,24 @@ func (v *view) relativeScale(whole scale, curves []curve, xs []float64) scale {
 	origin := v.x.setting(closest(xs, 0))
 	name, value, _ := strings.Cut(origin, " = ")
 	whole.label = symbol + "(" + name + ") − " + symbol + "(" + value + ")"
-	var turns extent
+	var all, turns extent
 	for _, c := range curves {
+		all.add(c.values...)
 		for i := 1; i+1 < len(c.values); i++ {
 			if (c.values[i]-c.values[i-1])*(c.values[i+1]-c.values[i]) < 0 && c.values[i] != 0 {
 				turns.add(0, c.values[i])
 			}
 		}
 	}
-	if turns.any && !whole.log {
-		near := turns.scale("", 0.6)
-		if whole.min < near.min {
-			whole.min = near.min
-		}
-		var all extent
-		for _, c := range curves {
-			all.add(c.values...)
-		}
-		whole.max = min(near.max, all.max+(all.max-whole.min)/20)
+	if !turns.any || whole.log {
+		return whole
 	}
-	return whole
+	// Only the longer side is cut: the shorter holds the best states, which may be at an end of x.
+	near := turns.scale("", 0.6)
+	if -all.min > all.max {
+		all.min = max(all.min, near.min)
+	} else {
+		all.max = min(all.max, near.max)
+	}
+	return all.scale(whole.label, 0.04)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/phasescan/phasescan/coordinator/boundary"
 	"github.com/phasescan/phasescan/core/contour"
 	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/table"
@@ -18,6 +19,7 @@ type plane struct {
 	sheet  *sheet
 	labels *labelling
 	xs, ys []float64
+	noisy  bool
 }
 
 func (v *view) addMaps(s *sheet) {
@@ -28,7 +30,7 @@ func (v *view) addMaps(s *sheet) {
 		s.bar = &bar
 	}
 	for _, sl := range v.slices() {
-		p := &plane{view: v, slice: sl, sheet: s, labels: v.labels(v.value), xs: v.x.places(), ys: v.y.places()}
+		p := &plane{view: v, slice: sl, sheet: s, labels: v.labels(v.value), xs: v.x.places(), ys: v.y.places(), noisy: boundary.Noisy(v.sweep)}
 		x, y := v.x, v.y
 		s.panels = append(s.panels, &panel{
 			title: sl.title, x: x.scale(), y: y.scale(),
@@ -54,6 +56,8 @@ func (p *plane) draw(f *frame) {
 	switch {
 	case p.outlined():
 		borders = p.drawRegions(f)
+	case p.y.labelled() && p.sheet.bar == nil:
+		p.drawRows(f)
 	case p.style == Contours:
 		p.drawCells(f, true)
 		p.drawContours(f)
@@ -65,20 +69,44 @@ func (p *plane) draw(f *frame) {
 		return
 	}
 	for _, c := range p.lines.curves[p.offLandscape(p.index)] {
-		if borders && !p.free(c.Line) {
-			continue
+		p.drawLine(f, c, !borders || p.free(c.Line))
+	}
+}
+
+// drawLine draws the error bars of a curve that are long enough to see, and perhaps the curve itself.
+func (p *plane) drawLine(f *frame, c boundary.Curve, whole bool) {
+	var (
+		path []point
+		bars [][]point
+	)
+	for _, vertex := range c.Vertices {
+		x, y, dx, dy := vertex.Point[p.x.Param].Number, vertex.Point[p.y.Param].Number, vertex.Error, 0.0
+		if vertex.Along == p.y.axis {
+			dx, dy = dy, dx
 		}
-		path := make([]point, len(c.Vertices))
-		for i, vertex := range c.Vertices {
-			path[i] = f.at(vertex.Point[p.x.Param].Number, vertex.Point[p.y.Param].Number)
+		if lo, hi := f.at(x-dx, y-dy), f.at(x+dx, y+dy); lo.Distance(hi) > 2 && p.noisy {
+			bars = append(bars, []point{lo, hi})
 		}
-		with := p.linePen(c.Line, &p.sheet.legend)
-		if path = contour.Smooth(path, smoothStep); p.sheet.bar != nil && p.style != Contours {
-			f.stroke(pen{color: translucent(white, 0.75), width: with.width + 1.4}, path)
-		}
-		if f.stroke(with, path); len(path) == 1 {
-			f.dots(with.color, 1.3, path...)
-		}
+		path = append(path, f.at(x, y))
+	}
+	f.stroke(pen{color: muted, width: 0.5}, bars...)
+	if !whole {
+		return
+	}
+	with := p.linePen(c.Line, &p.sheet.legend)
+	if path = p.smooth(path); p.sheet.bar != nil && p.style != Contours {
+		f.stroke(pen{color: translucent(white, 0.75), width: with.width + 1.4}, path)
+	}
+	if f.stroke(with, path); len(path) == 1 {
+		f.dots(with.color, 1.3, path...)
+	}
+}
+
+// drawRows draws a band of phases for each word or whole number of y, cut at the refined thresholds.
+func (p *plane) drawRows(f *frame) {
+	for j, y := range p.ys {
+		top, bottom := f.at(p.xs[0], y+0.42).Y, f.at(p.xs[0], y-0.42).Y
+		p.drawBands(f, box{f.box.x, top, f.w, bottom - top}, p.labels, slice{cell: p.at(0, j), index: p.index + p.y.offset(j)}, p.xs, &p.sheet.legend)
 	}
 }
 
@@ -175,13 +203,13 @@ func upright(paths ...[]point) [][]point {
 	return out
 }
 
-// drawContours draws a labelled contour at each labelled tick of the colour bar, and thin ones between.
+// drawContours draws labelled contours at round values.
 func (p *plane) drawContours(f *frame) {
 	const resolution = 240
-	across, up := spread(p.x.count(), resolution), spread(p.y.count(), resolution)
+	across, up := table.Spread(p.x.count(), resolution), table.Spread(p.y.count(), resolution)
 	g := p.nodes(f, across, up)
 	var taken []point
-	for _, t := range yTicks(p.sheet.bar, f.h) {
+	for _, t := range p.sheet.bar.ticks(int(f.h / 16)) {
 		if t.label == "" {
 			continue
 		}

@@ -29,7 +29,7 @@ var (
 
 	// The palettes are safe for colour-blind readers. Regions follow Paul Tol's light
 	// scheme, curves that of Okabe and Ito, and the ramp is viridis.
-	regionColors = []uint32{0xf5ebb5, 0xf09c7e, 0xb5e3fa, 0x5f9bd6, 0x44bb99, 0xffaabb, 0xbbcc33, 0xaa77bb, 0x888800}
+	regionColors = []uint32{0xfaf3cb, 0xf4b296, 0xbfe5f8, 0x6fa5db, 0x44bb99, 0xffaabb, 0xbbcc33, 0xaa77bb, 0x888800}
 	curveColors  = []uint32{0x0072b2, 0x009e73, 0xe69f00, 0xd55e00, 0xcc79a7, 0x1a1a1a}
 	rampColors   = []uint32{0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725}
 
@@ -46,7 +46,7 @@ var gaps = [...]struct {
 }{
 	table.OK:      {"no value", rgb(0xf3eee8)},
 	table.Outside: {"outside the domain", rgb(0xd9d9d9)},
-	table.Failed:  {"failed", rgb(0xc4001a)},
+	table.Failed:  {"failed", rgb(0xb00020)},
 	table.Pending: {"pending", white},
 }
 

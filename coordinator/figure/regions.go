@@ -14,7 +14,7 @@ const smoothStep = 3
 // drawRegions fills each phase up to the refined lines. It also strokes those, and
 // returns true, unless points of unknown phase break them up.
 func (p *plane) drawRegions(f *frame) bool {
-	g := p.nodes(f, spread(p.x.count(), p.x.count()), spread(p.y.count(), p.y.count()))
+	g := p.nodes(f, table.Spread(p.x.count(), p.x.count()), table.Spread(p.y.count(), p.y.count()))
 	crossings, names := p.crossings(f, g)
 	curves := contour.Link(crossings, len(g.X), len(g.Y))
 	g.Sharpen(curves, crossings)
@@ -23,7 +23,7 @@ func (p *plane) drawRegions(f *frame) bool {
 	for i, c := range curves {
 		borders[i] = contour.Border{Left: c.Left, Right: c.Right, Points: c.Points(crossings)}
 		if p.labels.certain(c.Left) && p.labels.certain(c.Right) {
-			borders[i].Points = contour.Smooth(borders[i].Points, smoothStep)
+			borders[i].Points = p.smooth(borders[i].Points)
 		} else if c.Left < len(p.labels.levels) && !p.labels.certain(c.Left) || c.Right < len(p.labels.levels) && !p.labels.certain(c.Right) {
 			certain = false
 		}
@@ -37,11 +37,17 @@ func (p *plane) drawRegions(f *frame) bool {
 	for i, c := range curves {
 		if certain && p.labels.certain(c.Left) && p.labels.certain(c.Right) && !p.onFrame(f, borders[i].Points) {
 			f.stroke(p.linePen(names[c.Crossings[len(c.Crossings)/2]], &p.sheet.legend), upright(borders[i].Points)...)
-		} else if c.Right == p.labels.gap(table.Failed) {
-			f.stroke(pen{color: gaps[table.Failed].color, width: 0.5}, upright(borders[i].Points)...)
 		}
 	}
 	return certain
+}
+
+// smooth leaves the corners of a Monte Carlo line, which a curve would pass off as structure.
+func (p *plane) smooth(path []point) []point {
+	if p.noisy {
+		return path
+	}
+	return contour.Smooth(path, smoothStep)
 }
 
 // onFrame reports whether a border only follows the outline of the frame, where it would not be seen.

@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -32,19 +31,10 @@ func (a *selection) count() int64 {
 	return a.Len()
 }
 
-// spread returns at most limit of the numbers below n, evenly, with both ends if it can.
-func spread(n, limit int64) []int64 {
-	picked := make([]int64, min(n, limit))
-	for i := 1; i < len(picked); i++ {
-		picked[i] = int64(math.Round(float64(i) * float64(n-1) / float64(len(picked)-1)))
-	}
-	return picked
-}
-
 // pick keeps at most limit values, unless the user chose them.
 func (a *selection) pick(limit int64) {
 	if a.ranks == nil {
-		a.ranks = spread(a.Len(), limit)
+		a.ranks = table.Spread(a.Len(), limit)
 	}
 }
 

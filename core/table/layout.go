@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
 
@@ -90,4 +91,13 @@ func (r Ruler) Number(rank int64) float64 { return r.At(r.Coordinate(rank)).Numb
 // nearest to it. The axis must be numeric.
 func (r Ruler) Interval(x float64) int64 {
 	return int64(sort.Search(int(r.Len()-2), func(i int) bool { return r.Number(int64(i+1)) > x }))
+}
+
+// Spread returns at most limit of the numbers below n, evenly, with both ends if it can.
+func Spread(n, limit int64) []int64 {
+	picked := make([]int64, min(n, limit))
+	for i := 1; i < len(picked); i++ {
+		picked[i] = int64(math.Round(float64(i) * float64(n-1) / float64(len(picked)-1)))
+	}
+	return picked
 }

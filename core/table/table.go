@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
 )
 
 // Table is one sweep's results. It is safe for concurrent use.
@@ -79,4 +80,12 @@ func (b *Batch) Message(i int) string {
 		return ""
 	}
 	return b.Messages[i]
+}
+
+// Levels returns the word for each value of a Flag or Category column, and nil for a Number.
+func Levels(c *kernel.Column) []string {
+	if c.Type == kernel.Flag {
+		return []string{"false", "true"}
+	}
+	return c.Levels
 }
