@@ -1,0 +1,159 @@
+// Package launch hands a scan to Slurm or Kubernetes, which place, restart and scale its workers.
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+// Slurm is what a user asks of Slurm. An empty setting is left to the site.
+type Slurm struct {
+	Workers, CPUs            int // CPUs are a worker's
+	Time, Partition, Account string
+	Extra                    []string // further options of sbatch
+
+	// Program and Plugin are absolute paths that every node sees. Plugin may be empty.
+	Program, Plugin string
+}
+
+// Batch is a batch job, ready to print or submit.
+type Batch struct {
+	options []string
+	body    string
+}
+
+// LogName is the name of a scan's log in its directory.
+const LogName = "slurm.log"
+
+// Scan returns the job that holds a whole scan: its coordinator and its workers.
+// Dir is absolute, and sweep is the content of a sweep file.
+func (s Slurm) Scan(dir string, sweep []byte) (*Batch, error) {
+	warning, err := warningTime(s.Time)
+	if err != nil {
+		return nil, err
+	}
+	// Describe and Cancel know the job by its directory, so that option comes last.
+	return s.batch(
+		[]string{"--job-name=phasescan", fmt.Sprint("--ntasks=", s.Workers), "--output=" + LogName, "--no-kill",
+			fmt.Sprint("--signal=B:USR1@", int(warning.Seconds()))},
+		[]string{"--chdir=" + dir},
+		[]string{"launch", "allocation", dir},
+		" <<'END_OF_SWEEP'\n"+string(sweep)+"END_OF_SWEEP")
+}
+
+// Array returns the job array that adds workers to the coordinator of an access file, whose path is absolute.
+func (s Slurm) Array(access string, idleExit time.Duration) (*Batch, error) {
+	if _, err := warningTime(s.Time); err != nil {
+		return nil, err
+	}
+	return s.batch(
+		[]string{"--job-name=phasescan-worker", fmt.Sprint("--array=1-", s.Workers), "--ntasks=1", "--output=phasescan-worker-%A_%a.log"},
+		nil,
+		[]string{"worker", "--access", access, "--idle-exit", idleExit.String()},
+		` --threads "$SLURM_CPUS_PER_TASK"`)
+}
+
+// batch builds a job that runs the program with args, followed by the shell text of tail.
+func (s Slurm) batch(first, last, args []string, tail string) (*Batch, error) {
+	if s.Workers < 1 || s.CPUs < 1 {
+		return nil, errors.New("--workers and --cpus must be 1 or more")
+	}
+	options := append(slices.Clone(first), fmt.Sprint("--cpus-per-task=", s.CPUs), "--requeue", "--open-mode=append")
+	for _, setting := range [][2]string{{"--time=", s.Time}, {"--partition=", s.Partition}, {"--account=", s.Account}} {
+		if setting[1] != "" {
+			options = append(options, setting[0]+setting[1])
+		}
+	}
+	options = slices.Concat(options, s.Extra, last)
+	for _, option := range options {
+		if strings.ContainsFunc(option, unicode.IsControl) {
+			return nil, fmt.Errorf("%q holds a control character, which a batch script cannot carry", option)
+		}
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	var body string
+	if s.Plugin != "" {
+		// A plugin finds its interpreter and its data as it does in a local run.
+		args = append(args, "--plugin", s.Plugin)
+		body = "cd " + shellescape.Quote(here) + " || exit\n"
+		if python := os.Getenv("PHASESCAN_PYTHON"); python != "" {
+			body += "export PHASESCAN_PYTHON=" + shellescape.Quote(python) + "\n"
+		}
+	}
+	return &Batch{options, body + "exec " + shellescape.QuoteCommand(append([]string{s.Program}, args...)) + tail + "\n"}, nil
+}
+
+var (
+	plainOption = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	// Within double quotes, sbatch gives a meaning to only these two.
+	directiveEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+)
+
+// Script returns the batch script, which needs no options of sbatch besides its own.
+func (b *Batch) Script() string {
+	script := "#!/bin/bash"
+	for i, option := range b.options {
+		if i == 0 || strings.HasPrefix(option, "-") {
+			script += "\n#SBATCH"
+		}
+		if !plainOption.MatchString(option) {
+			option = `"` + directiveEscapes.Replace(option) + `"`
+		}
+		script += " " + option
+	}
+	return script + "\n\n" + b.body
+}
+
+// Submit queues the job and returns its id.
+func (b *Batch) Submit(ctx context.Context) (string, error) {
+	// The options are repeated because SBATCH_* variables, which many sites set, outrank a script's own.
+	out, err := slurm(ctx, b.Script(), "sbatch", append([]string{"--parsable"}, b.options...)...)
+	if err != nil {
+		return "", err
+	}
+	id, _, _ := strings.Cut(out[strings.LastIndexByte(out, '\n')+1:], ";")
+	if !jobID.MatchString(id) {
+		return "", fmt.Errorf("sbatch gave no job id: %q", out)
+	}
+	return id, nil
+}
+
+var walltime = regexp.MustCompile(`^(?:(\d{1,4})-)?(\d{1,7})(?::(\d{1,7}))?(?::(\d{1,7}))?$`)
+
+// warningTime returns how long before the end of this walltime a scan starts to drain.
+func warningTime(limit string) (time.Duration, error) {
+	const longest = 3 * time.Minute
+	if limit == "" || strings.EqualFold(limit, "unlimited") || strings.EqualFold(limit, "infinite") {
+		return longest, nil
+	}
+	parts := walltime.FindStringSubmatch(limit)
+	if parts == nil {
+		return 0, fmt.Errorf("--time %s is not a Slurm time; write MINUTES, HOURS:MM:SS or DAYS-HOURS", limit)
+	}
+	units := []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second}
+	if parts[1] == "" && parts[4] == "" {
+		units = []time.Duration{0, time.Minute, time.Second, 0}
+	}
+	var total float64
+	for i, unit := range units {
+		n, _ := strconv.Atoi(parts[i+1]) // an absent part is 0
+		total += float64(n) * unit.Seconds()
+	}
+	if total == 0 { // Slurm's way to ask for no limit
+		return longest, nil
+	}
+	return time.Duration(min(max(total, 60)/4, longest.Seconds())) * time.Second, nil
+}
