@@ -1,0 +1,226 @@
+// Package owner keeps two coordinators out of one directory without file locks,
+// which network file systems do not give reliably.
+//
+// The store stays whole even if two do overlap, since each appends to files of
+// its own. The one whose name is not in the owner file stops at its next beat.
+package owner
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/phasescan/phasescan/internal/access"
+)
+
+const (
+	// Beat is how often an owner shows that it is alive.
+	Beat = time.Second
+	// Silence is how long an owner must show nothing before it is replaced.
+	Silence = 30 * time.Second
+
+	// watch is the least time spent looking for beats, since the owner's clock may be wrong.
+	watch = 3 * Beat
+	poll  = 50 * time.Millisecond
+)
+
+// Record is the content of DIR/owner.
+type Record struct {
+	Token       string    `json:"token"` // names one start of a coordinator; no secret
+	Address     string    `json:"address,omitempty"`
+	Certificate string    `json:"certificate,omitempty"`
+	Host        string    `json:"host"`
+	PID         int       `json:"pid"`
+	Job         string    `json:"job,omitempty"`      // Slurm's id
+	Restarts    string    `json:"restarts,omitempty"` // of that job
+	Heartbeat   time.Time `json:"heartbeat"`
+}
+
+func (r *Record) String() string {
+	s := fmt.Sprintf("process %d on %s", r.PID, r.Host)
+	if r.Job != "" {
+		s += ", Slurm job " + r.Job
+	}
+	return s
+}
+
+func path(dir string) string { return filepath.Join(dir, "owner") }
+
+// read returns nil if there is no owner. Records are replaced whole, so one that
+// does not parse was cut short by the death of its machine.
+func read(dir string) (*Record, error) {
+	text, err := os.ReadFile(path(dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var r *Record
+	if json.Unmarshal(text, &r) != nil {
+		r = nil
+	}
+	return r, nil
+}
+
+func self() Record {
+	host, _ := os.Hostname() // without one, no owner counts as local
+	return Record{Token: rand.Text(), Host: host, PID: os.Getpid(), Job: os.Getenv("SLURM_JOB_ID"), Restarts: os.Getenv("SLURM_RESTART_COUNT")}
+}
+
+// Live returns the owner of dir if it has beaten lately, or else nil. It dials nobody.
+func Live(dir string) *Record {
+	r, _ := read(dir)
+	if me := self(); r == nil || r.exited(&me) || time.Since(r.Heartbeat) >= Silence {
+		return nil
+	}
+	return r
+}
+
+func (r *Record) local(me *Record) bool { return r.Host != "" && r.Host == me.Host }
+
+func (r *Record) exited(me *Record) bool {
+	return r.local(me) && errors.Is(syscall.Kill(r.PID, 0), syscall.ESRCH)
+}
+
+// succeededBy reports whether me is r started again: its requeued job, or its restarted container.
+func (r *Record) succeededBy(me *Record) bool {
+	return r.Job != "" && r.Job == me.Job && r.Restarts != me.Restarts || r.local(me) && r.PID == me.PID
+}
+
+// answers reports whether the holder of the owner's key is at its address.
+func (r *Record) answers(ctx context.Context) bool {
+	pinned, err := access.Pinned(r.Certificate)
+	if err != nil {
+		return false
+	}
+	pinned.NextProtos = []string{"h2"}
+	ctx, cancel := context.WithTimeout(ctx, Beat)
+	defer cancel()
+	conn, err := (&tls.Dialer{Config: pinned}).DialContext(ctx, "tcp", r.Address)
+	if err != nil {
+		return false
+	}
+	_ = conn.Close()
+	return true
+}
+
+// BusyError says that a directory has another coordinator.
+type BusyError struct {
+	Dir   string
+	Owner *Record
+}
+
+func (e *BusyError) Error() string {
+	return fmt.Sprintf("%s is in use by another coordinator (%s); stop it, or use another directory", e.Dir, e.Owner)
+}
+
+// Claim is the ownership of a directory. It is for one goroutine at a time.
+type Claim struct {
+	dir    string
+	record Record
+}
+
+// Take claims dir, or returns a *BusyError. If it must wait out a silent owner, it calls waiting first.
+func Take(ctx context.Context, dir string, waiting func(silent *Record)) (*Claim, error) {
+	c := &Claim{dir: dir, record: self()}
+	for {
+		old, err := read(dir)
+		if err != nil {
+			return nil, err
+		}
+		if old != nil {
+			if err := c.outlast(ctx, old, waiting); err != nil {
+				return nil, err
+			}
+		}
+		if err := c.create(old != nil); !errors.Is(err, fs.ErrExist) {
+			return c, err
+		}
+	}
+}
+
+// outlast returns nil once old is known to be gone.
+func (c *Claim) outlast(ctx context.Context, old *Record, waiting func(*Record)) error {
+	me := &c.record
+	if old.exited(me) {
+		return nil
+	}
+	if old.answers(ctx) {
+		return &BusyError{c.dir, old}
+	}
+	if old.succeededBy(me) {
+		return nil
+	}
+	waiting(old)
+	silence := time.After(min(Silence, max(watch, Silence-time.Since(old.Heartbeat))))
+	for {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-silence:
+			return nil
+		case <-time.After(poll):
+		}
+		now, err := read(c.dir)
+		if err != nil || now == nil || now.exited(me) {
+			return err
+		}
+		if now.Token != old.Token || !now.Heartbeat.Equal(old.Heartbeat) {
+			return &BusyError{c.dir, now}
+		}
+	}
+}
+
+// create writes the record. Of two newcomers to a free directory, one gets fs.ErrExist.
+func (c *Claim) create(replace bool) error {
+	draft := path(c.dir) + "." + c.record.Token
+	defer os.Remove(draft)
+	if err := os.WriteFile(draft, c.stamp(), 0o644); err != nil {
+		return err
+	}
+	if !replace {
+		err := os.Link(draft, path(c.dir))
+		if rival, _ := read(c.dir); err == nil || errors.Is(err, fs.ErrExist) && rival != nil {
+			return err
+		}
+	}
+	return os.Rename(draft, path(c.dir))
+}
+
+func (c *Claim) stamp() []byte {
+	c.record.Heartbeat = time.Now().UTC()
+	text, _ := json.MarshalIndent(c.record, "", "  ") // strings and numbers always encode
+	return append(text, '\n')
+}
+
+// Announce records where the owner listens, and with what certificate.
+func (c *Claim) Announce(address, certificate string) error {
+	c.record.Address, c.record.Certificate = address, certificate
+	return c.Beat()
+}
+
+// Beat renews the claim. It returns a *BusyError if another coordinator has taken over.
+func (c *Claim) Beat() error {
+	if now, _ := read(c.dir); now != nil && now.Token != c.record.Token {
+		return &BusyError{c.dir, now}
+	}
+	return renameio.WriteFile(path(c.dir), c.stamp(), 0o644, renameio.WithTempDir(c.dir))
+}
+
+// Release gives the directory up.
+func (c *Claim) Release() error {
+	if now, err := read(c.dir); now == nil || now.Token != c.record.Token {
+		return err
+	}
+	return os.Remove(path(c.dir))
+}
