@@ -84,6 +84,8 @@ func (s *Scheduler) job(id JobID) *job {
 	return nil
 }
 
+func (j *job) ready() bool { return j.queued > 0 }
+
 func (j *job) requeue(r span.Span) {
 	if r.Len() > 0 {
 		j.queue = append(j.queue, r)

@@ -1,5 +1,7 @@
 package schedule
 
+import "slices"
+
 // The sizes of shards. Times are in seconds.
 const (
 	usualSlice    = 0.25  // a shard's work: what a kill loses, and how long a new sweep waits
@@ -22,7 +24,7 @@ const (
 // feedIdle gives every idle thread of a class a new shard, or else a copy of a late one.
 func (s *Scheduler) feedIdle(c *class) {
 	for w := c.next(idle); w != nil; w = c.next(idle) {
-		if j := s.pick(c, func(j *job) bool { return j.queued > 0 }); j != nil {
+		if j := s.pick(c, (*job).ready); j != nil {
 			c.pop(idle)
 			s.grant(w, s.cut(j, w))
 			continue
@@ -46,16 +48,16 @@ func (s *Scheduler) feedIdle(c *class) {
 	}
 }
 
-// feedAhead gives busy workers their next shards, but leaves a job's last
+// feedAhead gives busy workers their next shards, but leaves the very last
 // blocks for whichever thread is free first.
 func (s *Scheduler) feedAhead(c *class) {
 	for w := c.next(ahead); w != nil; w = c.next(ahead) {
-		j := s.pick(c, func(j *job) bool { return j.queued > int64(s.threads) })
-		if j == nil {
+		plenty := func(j *job) bool { return j.queued > int64(2*s.threads) && c.offers(j.kernel) }
+		if !slices.ContainsFunc(s.jobs, plenty) {
 			return
 		}
 		c.pop(ahead)
-		s.grant(w, s.cut(j, w))
+		s.grant(w, s.cut(s.pick(c, (*job).ready), w))
 	}
 }
 
