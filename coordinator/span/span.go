@@ -65,3 +65,15 @@ func (s *Set) Add(r Span) {
 func (s *Set) reaching(block int64) int {
 	return sort.Search(len(s.spans), func(i int) bool { return s.spans[i].End >= block })
 }
+
+// Within returns the parts of r that are in the set, in order.
+func (s *Set) Within(r Span) []Span {
+	var parts []Span
+	for _, have := range s.spans[s.reaching(r.First+1):] {
+		if have.First >= r.End || r.Len() <= 0 {
+			break
+		}
+		parts = append(parts, Span{max(have.First, r.First), min(have.End, r.End)})
+	}
+	return parts
+}

@@ -1,0 +1,150 @@
+// Package store keeps sweeps and their results in a directory, with no locks and
+// no mmap, since cluster home directories are on NFS or Lustre.
+//
+//	DIR/store/ID/sweep        the definition, which also starts each segment
+//	DIR/store/ID/plan         options, and whether the sweep is cancelled
+//	DIR/store/ID/000001.log   results: a segment for each start of a coordinator
+//	DIR/store/ID/boundaries   the refined lines, once the sweep is done
+//	DIR/store/status          a live coordinator's status
+//	DIR/store/ID.cancel       a request to that coordinator (or ID.resume)
+//
+// Segments are only appended to, and other files are replaced whole. All hold
+// checksummed StoreRecord messages in the LevelDB log format. Only the
+// directory's owner writes them, and anyone may read at any time.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+// Dir is the directory of a run or of a long-lived coordinator.
+type Dir string
+
+func (d Dir) path(names ...string) string {
+	return filepath.Join(append([]string{string(d), "store"}, names...)...)
+}
+
+var sweepID = regexp.MustCompile(`^[0-9a-f]{32}$`)
+
+func (d Dir) entries() ([]os.DirEntry, error) {
+	entries, err := os.ReadDir(d.path())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return entries, err
+}
+
+// IDs lists the sweeps that d holds.
+func (d Dir) IDs() ([]string, error) {
+	entries, err := d.entries()
+	var ids []string
+	for _, e := range entries {
+		if e.IsDir() && sweepID.MatchString(e.Name()) {
+			ids = append(ids, e.Name())
+		}
+	}
+	return ids, err
+}
+
+// Clear deletes every sweep.
+func (d Dir) Clear() error {
+	ids, err := d.IDs()
+	for _, id := range ids {
+		// Renamed first, so that a kill leaves no half of a sweep.
+		trash := d.path(id + ".deleted")
+		err = errors.Join(err, os.RemoveAll(trash), os.Rename(d.path(id), trash), os.RemoveAll(trash))
+	}
+	return err
+}
+
+// Errors of Match.
+var (
+	ErrUnknown   = errors.New("no sweep has the id")
+	ErrAmbiguous = errors.New("several sweeps have an id that starts with")
+)
+
+// Match returns the one id that starts with prefix.
+func Match(ids iter.Seq[string], prefix string) (string, error) {
+	found := ""
+	for id := range ids {
+		if !strings.HasPrefix(id, prefix) || prefix == "" {
+			continue
+		}
+		if found != "" {
+			return "", fmt.Errorf("%w %q", ErrAmbiguous, prefix)
+		}
+		found = id
+	}
+	if found == "" {
+		return "", fmt.Errorf("%w %.64q", ErrUnknown, prefix)
+	}
+	return found, nil
+}
+
+// Publish leaves a live coordinator's status for readers that cannot dial it.
+func (d Dir) Publish(status *pb.GetStatusResponse) error {
+	content, err := frame(&pb.StoreRecord{Kind: &pb.StoreRecord_Status{Status: status}})
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(d.path(), 0o777); err != nil {
+		return err
+	}
+	return renameio.WriteFile(d.path("status"), content, 0o666, renameio.WithTempDir(d.path()))
+}
+
+// Withdraw removes the published status.
+func (d Dir) Withdraw() error { return os.RemoveAll(d.path("status")) }
+
+// Published returns the published status, or nil.
+func (d Dir) Published() (*pb.GetStatusResponse, error) {
+	r, err := readFirst(d.path("status"))
+	return r.GetStatus(), err
+}
+
+// Verb is what a Request asks for.
+type Verb string
+
+// The verbs of a Request.
+const (
+	Cancel Verb = "cancel"
+	Resume Verb = "resume"
+)
+
+// Request is a message to the directory's owner from someone who cannot dial it.
+type Request struct {
+	ID   string
+	Verb Verb
+}
+
+func (r Request) name() string { return r.ID + "." + string(r.Verb) }
+
+// Ask leaves a request.
+func (d Dir) Ask(r Request) error { return os.WriteFile(d.path(r.name()), nil, 0o666) }
+
+// Dismiss removes a request that has been dealt with.
+func (d Dir) Dismiss(r Request) error { return os.RemoveAll(d.path(r.name())) }
+
+// Requests lists the requests that wait.
+func (d Dir) Requests() ([]Request, error) {
+	entries, err := d.entries()
+	var requests []Request
+	for _, e := range entries {
+		id, verb, _ := strings.Cut(e.Name(), ".")
+		if v := Verb(verb); v == Cancel || v == Resume {
+			requests = append(requests, Request{id, v})
+		}
+	}
+	return requests, err
+}

@@ -1,0 +1,137 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+	"math"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/phasescan/phasescan/coordinator/span"
+	"github.com/phasescan/phasescan/core/grid"
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+const (
+	// extentPages is the grain of the index, which so takes 32 bytes for each 256 KiB stored, or less.
+	extentPages = 8
+	maxCauses   = 10
+)
+
+// index is all that a Sweep keeps in memory of its results.
+type index struct {
+	grid    *grid.Sweep
+	attempt uint32
+	lists   map[List]*listIndex
+	tally   *pb.SweepStatus // only its counts and failures
+	flawed  bool            // whether any point failed, on the grid or off it
+}
+
+type listIndex struct {
+	done    span.Set
+	extents []extent // in the order of writing, only ever appended to or widened
+}
+
+// extent is the records that start on a run of extentPages pages. Shards are
+// granted in order, so their blocks lie close together.
+type extent struct {
+	segment int
+	page    int64
+	blocks  span.Span // covers all of theirs
+}
+
+func (s *Sweep) replay(attempt uint32) (*index, error) {
+	x := &index{grid: s.grid, attempt: attempt, lists: map[List]*listIndex{}, tally: new(pb.SweepStatus)}
+	segments, err := s.segments()
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range segments {
+		err := readRecords(s.segmentPath(n), 0, math.MaxInt64, func(start int64, r *pb.StoreRecord) bool {
+			if sh := decodeShard(s.grid, r); sh != nil {
+				x.add(sh, n, start)
+			}
+			return true
+		})
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // its writer may have abandoned it
+			return nil, err
+		}
+	}
+	return x, nil
+}
+
+func (x *index) add(sh *Shard, segment int, start int64) {
+	l := x.lists[sh.List]
+	if l == nil {
+		l = new(listIndex)
+		x.lists[sh.List] = l
+	}
+	won := sh.claim(x.grid, x.attempt, &l.done)
+	if len(won) == 0 {
+		return
+	}
+	at := extent{segment, start - start%extentPages, sh.Blocks}
+	if n := len(l.extents) - 1; n >= 0 && l.extents[n].segment == at.segment && l.extents[n].page == at.page {
+		have := &l.extents[n].blocks
+		*have = span.Span{First: min(have.First, sh.Blocks.First), End: max(have.End, sh.Blocks.End)}
+	} else {
+		l.extents = append(l.extents, at)
+	}
+	x.tally.CoreSeconds += sh.Took.Seconds()
+	for _, blocks := range won {
+		rows := sh.part(x.grid, blocks)
+		x.flawed = x.flawed || rows.Count(grid.Failed) > 0
+		if sh.List != Grid {
+			x.tally.RefinementPoints += blocks.Len()
+			continue
+		}
+		x.count(rows, x.grid.Start(blocks.First))
+		x.tally.Reused += sh.Reused * int64(rows.Len()) / int64(sh.Rows.Len())
+	}
+}
+
+func (x *index) count(rows *grid.Rows, position int64) {
+	t := x.tally
+	t.Ok += int64(rows.Count(grid.OK))
+	for _, f := range rows.Faults {
+		if f.Status == grid.Outside {
+			t.Outside++
+			continue
+		}
+		t.Failed++
+		if i := slices.IndexFunc(t.Failures, func(c *pb.SweepStatus_Failure) bool { return c.Message == f.Message }); i >= 0 {
+			t.Failures[i].Points++
+		} else if len(t.Failures) < maxCauses {
+			point := x.grid.Point(x.grid.Index(position+int64(f.Row)), nil)
+			t.Failures = append(t.Failures, &pb.SweepStatus_Failure{Message: f.Message, Points: 1, Example: x.grid.Label(point)})
+		}
+	}
+}
+
+// Missing returns those of a list's first n blocks that have no result.
+func (s *Sweep) Missing(list List, n int64) []span.Span {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	done := new(span.Set)
+	if l := s.index.lists[list]; l != nil {
+		done = &l.done
+	}
+	return done.Missing(span.Span{End: n})
+}
+
+// Flawed reports whether any point has failed, on the grid or off it.
+func (s *Sweep) Flawed() bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.index.flawed
+}
+
+// Tally returns the part of the sweep's status that follows from its results.
+func (s *Sweep) Tally() *pb.SweepStatus {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	t := proto.CloneOf(s.index.tally)
+	t.Id, t.Kernel, t.KernelVersion, t.Points = s.grid.ID(), s.grid.Kernel.Name, s.grid.Kernel.Version, s.grid.Len()
+	return t
+}

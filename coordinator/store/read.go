@@ -1,0 +1,119 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/phasescan/phasescan/coordinator/span"
+	"github.com/phasescan/phasescan/core/grid"
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+// visit yields the winning rows of runs of blocks that together cover what is stored of wanted, which is ascending.
+func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, yield func(blocks span.Span, rows *grid.Rows)) error {
+	var want, expected, taken span.Set
+	for _, r := range wanted {
+		want.Add(r)
+	}
+	var extents []extent
+	s.mu.RLock()
+	attempt := s.index.attempt
+	if l := s.index.lists[list]; l != nil {
+		for _, e := range l.extents {
+			if want.Overlaps(e.blocks) {
+				extents = append(extents, e)
+			}
+		}
+		for _, r := range wanted {
+			for _, stored := range l.done.Within(r) {
+				expected.Add(stored)
+			}
+		}
+	}
+	s.mu.RUnlock()
+
+	for len(extents) > 0 && ctx.Err() == nil {
+		e, n := extents[0], 1
+		for n < len(extents) && extents[n].segment == e.segment && extents[n].page == e.page+int64(n)*extentPages {
+			n++
+		}
+		extents = extents[n:]
+		err := readRecords(s.segmentPath(e.segment), e.page, e.page+int64(n)*extentPages, func(_ int64, r *pb.StoreRecord) bool {
+			if sh := decodeShard(s.grid, r); sh != nil && sh.List == list && want.Overlaps(sh.Blocks) {
+				for _, won := range sh.claim(s.grid, attempt, &taken) {
+					for _, blocks := range want.Within(won) {
+						yield(blocks, sh.part(s.grid, blocks))
+					}
+				}
+			}
+			return true
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for _, r := range expected.Within(span.Span{End: math.MaxInt64}) {
+		if len(taken.Missing(r)) > 0 {
+			return fmt.Errorf("%s was damaged after it was opened; start its coordinator again to compute what was lost", s.path)
+		}
+	}
+	return nil
+}
+
+// Listed returns the results of a list of n points, all of which are stored.
+func (s *Sweep) Listed(ctx context.Context, list List, n int) (*grid.Rows, error) {
+	all := &grid.Rows{Values: make([][]float64, len(s.grid.Columns)), Errors: slices.Repeat([]float64{math.NaN()}, n)}
+	for i := range all.Values {
+		all.Values[i] = make([]float64, n)
+	}
+	err := s.visit(ctx, list, []span.Span{{End: int64(n)}}, func(blocks span.Span, rows *grid.Rows) {
+		for i, cells := range rows.Values {
+			copy(all.Values[i][blocks.First:], cells)
+		}
+		copy(all.Errors[blocks.First:], rows.Errors)
+		for _, f := range rows.Faults {
+			f.Row += int(blocks.First)
+			all.Faults = append(all.Faults, f)
+		}
+	})
+	slices.SortFunc(all.Faults, func(a, b grid.Fault) int { return a.Row - b.Row })
+	return all, err
+}
+
+// Lookup yields the stored rows among the points with these indices: i is the position in indices.
+// It passes over negative indices.
+func (s *Sweep) Lookup(ctx context.Context, indices []int64, yield func(i int, rows *grid.Rows, row int)) error {
+	type place struct {
+		block, position int64
+		i               int
+	}
+	var places []place
+	for i, index := range indices {
+		if index >= 0 {
+			block, offset := s.grid.Locate(index)
+			places = append(places, place{block, s.grid.Start(block) + offset, i})
+		}
+	}
+	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.position, b.position) })
+	var wanted []span.Span
+	for _, p := range places {
+		if n := len(wanted) - 1; n >= 0 && wanted[n].End >= p.block {
+			wanted[n].End = p.block + 1
+		} else {
+			wanted = append(wanted, span.Span{First: p.block, End: p.block + 1})
+		}
+	}
+	return s.visit(ctx, Grid, wanted, func(blocks span.Span, rows *grid.Rows) {
+		first := s.grid.Start(blocks.First)
+		at, _ := slices.BinarySearchFunc(places, first, func(p place, position int64) int { return cmp.Compare(p.position, position) })
+		for ; at < len(places) && places[at].block < blocks.End; at++ {
+			yield(places[at].i, rows, int(places[at].position-first))
+		}
+	})
+}

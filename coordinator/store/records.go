@@ -1,0 +1,138 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+	"github.com/syndtr/goleveldb/leveldb/journal"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+// page is the unit of the LevelDB log format. A reader may start at any page,
+// and damage costs the records that touch the rest of one.
+const page = 32 << 10
+
+// recordWriter frames records, and tells where each starts.
+type recordWriter struct {
+	to      io.Writer
+	written int64
+	journal *journal.Writer
+	buffer  []byte
+}
+
+func newRecordWriter(to io.Writer) *recordWriter {
+	w := &recordWriter{to: to}
+	w.journal = journal.NewWriter(w)
+	return w
+}
+
+func (w *recordWriter) Write(p []byte) (int, error) {
+	w.written += int64(len(p))
+	return w.to.Write(p)
+}
+
+// add writes a record and returns the page on which it starts.
+func (w *recordWriter) add(r *pb.StoreRecord) (start int64, err error) {
+	if w.buffer, err = (proto.MarshalOptions{}).MarshalAppend(w.buffer[:0], r); err != nil {
+		return 0, err
+	}
+	body, err := w.journal.Next()
+	if err != nil {
+		return 0, err
+	}
+	start = w.written / page
+	_, err = body.Write(w.buffer)
+	return start, err
+}
+
+// readRecords yields the whole records that start on the pages from first up to end, until yield returns false.
+func readRecords(path string, first, end int64, yield func(start int64, r *pb.StoreRecord) bool) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	section := io.NewSectionReader(f, first*page, math.MaxInt64-first*page)
+	records := journal.NewReader(section, nil, false, true)
+	var body bytes.Buffer
+	for {
+		next, err := records.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		read, _ := section.Seek(0, io.SeekCurrent) // cannot fail
+		start := first + (read-1)/page
+		if start >= end {
+			return nil
+		}
+		body.Reset()
+		if _, err := body.ReadFrom(next); errors.Is(err, io.ErrUnexpectedEOF) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		r := new(pb.StoreRecord)
+		if proto.Unmarshal(body.Bytes(), r) == nil && !yield(start, r) {
+			return nil
+		}
+	}
+}
+
+// readFirst returns a file's first whole record, or nil if it has none or does not exist.
+func readFirst(path string) (first *pb.StoreRecord, err error) {
+	err = readRecords(path, 0, math.MaxInt64, func(_ int64, r *pb.StoreRecord) bool {
+		first = r
+		return false
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return first, err
+}
+
+func frame(r *pb.StoreRecord) ([]byte, error) {
+	var content bytes.Buffer
+	w := newRecordWriter(&content)
+	_, err := w.add(r)
+	if err == nil {
+		err = w.journal.Close()
+	}
+	return content.Bytes(), err
+}
+
+// replace durably makes r the only record of a file.
+func replace(path string, r *pb.StoreRecord) error {
+	content, err := frame(r)
+	if err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(path, content, 0o666, renameio.WithTempDir(filepath.Dir(path))); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return syncDir(filepath.Dir(path))
+}
+
+// syncDir makes a directory's entries durable, where its file system can.
+func syncDir(path string) error {
+	d, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	if err := d.Sync(); !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
+		return err
+	}
+	return nil
+}

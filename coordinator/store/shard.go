@@ -1,0 +1,126 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"sort"
+	"time"
+
+	"github.com/phasescan/phasescan/coordinator/span"
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+// List names a sequence of blocks of one sweep: its grid, or listed points, each a block of its own.
+type List uint64
+
+// Grid is the List of the sweep's own blocks.
+const Grid List = 0
+
+// ListOf names points by their values, so that asking for them again finds their results.
+func ListOf(points []kernel.Point) List {
+	hash := sha256.New()
+	var b []byte
+	for _, p := range points {
+		b = b[:0]
+		for _, v := range p {
+			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(v.Number))
+			b = append(append(b, v.Word...), 0)
+		}
+		hash.Write(b)
+	}
+	return List(binary.LittleEndian.Uint64(hash.Sum(nil)) | 1)
+}
+
+// start returns the number of points in the list before a block.
+func (l List) start(g *grid.Sweep, block int64) int64 {
+	if l == Grid {
+		return g.Start(block)
+	}
+	return block
+}
+
+// Shard is the results of consecutive blocks.
+type Shard struct {
+	List   List
+	Blocks span.Span
+	Rows   *grid.Rows
+	Took   time.Duration
+	Reused int64 // rows that were copied from other sweeps
+
+	attempt uint32
+}
+
+// Check refuses a shard that is not whole results of g.
+func (sh *Shard) Check(g *grid.Sweep) error {
+	if b := sh.Blocks; b.First < 0 || b.End <= b.First || sh.List == Grid && b.End > g.Blocks() {
+		return fmt.Errorf("blocks %d to %d are not part of the sweep", b.First, b.End)
+	}
+	return g.CheckRows(sh.Rows, sh.row(g, sh.Blocks.End))
+}
+
+// Bytes is about the memory that the shard takes.
+func (sh *Shard) Bytes() int64 {
+	n := 256 + 8*(sh.Rows.Len()*len(sh.Rows.Values)+len(sh.Rows.Errors))
+	for _, f := range sh.Rows.Faults {
+		n += 32 + len(f.Message)
+	}
+	return int64(n)
+}
+
+// row returns the shard's row at which a block starts.
+func (sh *Shard) row(g *grid.Sweep, block int64) int {
+	return int(sh.List.start(g, block) - sh.List.start(g, sh.Blocks.First))
+}
+
+// part returns the rows of some of the shard's blocks.
+func (sh *Shard) part(g *grid.Sweep, blocks span.Span) *grid.Rows {
+	if blocks == sh.Blocks {
+		return sh.Rows
+	}
+	return sh.Rows.Slice(sh.row(g, blocks.First), sh.row(g, blocks.End))
+}
+
+// claim adds to taken those of the shard's blocks that it lacks and that are
+// still valid, and returns them. Indexing and reading both decide by this rule.
+func (sh *Shard) claim(g *grid.Sweep, attempt uint32, taken *span.Set) []span.Span {
+	var retried span.Set
+	if sh.attempt < attempt {
+		for _, f := range sh.Rows.Faults {
+			if f.Status == grid.Failed {
+				after := sort.Search(int(sh.Blocks.Len()), func(i int) bool { return sh.row(g, sh.Blocks.First+int64(i)) > f.Row })
+				end := sh.Blocks.First + int64(after)
+				retried.Add(span.Span{First: end - 1, End: end})
+			}
+		}
+	}
+	var won []span.Span
+	for _, valid := range retried.Missing(sh.Blocks) {
+		won = append(won, taken.Missing(valid)...)
+		taken.Add(valid)
+	}
+	return won
+}
+
+func (sh *Shard) encode(attempt uint32) *pb.StoreRecord {
+	return &pb.StoreRecord{Kind: &pb.StoreRecord_Shard_{Shard: &pb.StoreRecord_Shard{
+		List: uint64(sh.List), FirstBlock: sh.Blocks.First, BlockCount: sh.Blocks.Len(),
+		Rows: pb.EncodeRows(sh.Rows), Attempt: attempt, Nanos: int64(sh.Took), Reused: sh.Reused,
+	}}}
+}
+
+// decodeShard returns nil unless r holds whole results of g.
+func decodeShard(g *grid.Sweep, r *pb.StoreRecord) *Shard {
+	m := r.GetShard()
+	sh := &Shard{
+		List: List(m.GetList()), Blocks: span.Span{First: m.GetFirstBlock(), End: m.GetFirstBlock() + m.GetBlockCount()},
+		Rows: m.GetRows().Decode(), Took: time.Duration(m.GetNanos()), Reused: m.GetReused(), attempt: m.GetAttempt(),
+	}
+	if sh.Check(g) != nil {
+		return nil
+	}
+	return sh
+}

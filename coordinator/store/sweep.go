@@ -1,0 +1,188 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/phasescan/phasescan/core/grid"
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+// format is the version of the records that this release writes, and the latest that it reads.
+const format = 1
+
+// Sweep is one stored sweep, and a table.Table. It sees the results that were on
+// disk when it was opened and those that it has appended since. Any number of
+// goroutines may read it while one writes.
+type Sweep struct {
+	path   string
+	header *pb.StoreRecord_Header
+	grid   *grid.Sweep
+	tail   *segment // being appended to, or nil
+
+	mu    sync.RWMutex
+	plan  *pb.StoreRecord_Plan
+	index *index
+}
+
+// Create stores a new sweep, or opens it if d holds it. The yaml is the content of its sweep.yaml.
+func (d Dir) Create(g *grid.Sweep, yaml string) (*Sweep, error) {
+	s, err := d.Open(g.ID())
+	if !errors.Is(err, ErrNoDefinition) {
+		return s, err
+	}
+	if err := os.MkdirAll(d.path(g.ID()), 0o777); err != nil {
+		return nil, err
+	}
+	header := &pb.StoreRecord_Header{Format: format, Sweep: pb.EncodeSweep(g), Yaml: yaml, CreatedUnixNanos: time.Now().UnixNano()}
+	if err := replace(d.path(g.ID(), "sweep"), &pb.StoreRecord{Kind: &pb.StoreRecord_Header_{Header: header}}); err != nil {
+		_ = os.Remove(d.path(g.ID())) // only if empty
+		return nil, err
+	}
+	if err := errors.Join(syncDir(d.path()), syncDir(string(d))); err != nil {
+		return nil, err
+	}
+	return d.Open(g.ID())
+}
+
+// ErrNoDefinition marks a sweep whose every header is missing or damaged. Creating it again mends that.
+var ErrNoDefinition = errors.New("the sweep's definition is missing or damaged; run or submit the same sweep again")
+
+// Peek returns a sweep's definition without reading its results.
+func (d Dir) Peek(id string) (*grid.Sweep, error) {
+	s := &Sweep{path: d.path(id)}
+	err := s.readHeader()
+	return s.grid, err
+}
+
+// Open reads a sweep through once, and skips what is damaged.
+func (d Dir) Open(id string) (*Sweep, error) {
+	s := &Sweep{path: d.path(id)}
+	if err := s.readHeader(); err != nil {
+		return nil, err
+	}
+	r, err := readFirst(s.file("plan"))
+	if err != nil {
+		return nil, err
+	}
+	s.plan = r.GetPlan()
+	s.index, err = s.replay(s.plan.GetAttempt())
+	return s, err
+}
+
+func (s *Sweep) file(name string) string { return filepath.Join(s.path, name) }
+
+func (s *Sweep) readHeader() error {
+	segments, err := s.segments()
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	paths := []string{s.file("sweep")}
+	for _, n := range segments {
+		paths = append(paths, s.segmentPath(n))
+	}
+	for _, path := range paths {
+		r, err := readFirst(path)
+		if err != nil {
+			return err
+		}
+		if s.header = r.GetHeader(); s.header == nil {
+			continue
+		}
+		if s.header.GetFormat() > format {
+			return fmt.Errorf("%s has format %d, from a later release; upgrade phasescan", s.path, s.header.GetFormat())
+		}
+		if s.grid, err = s.header.GetSweep().Decode(); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		if s.grid.ID() != filepath.Base(s.path) {
+			return fmt.Errorf("%s belongs to another sweep, %s", path, s.grid.ID())
+		}
+		return nil
+	}
+	return fmt.Errorf("%s: %w", s.path, ErrNoDefinition)
+}
+
+// Sweep returns the definition.
+func (s *Sweep) Sweep() *grid.Sweep { return s.grid }
+
+// Source returns the content of sweep.yaml.
+func (s *Sweep) Source() string { return s.header.GetYaml() }
+
+// ByAge sorts sweeps, oldest first.
+func ByAge(sweeps []*Sweep) {
+	slices.SortStableFunc(sweeps, func(a, b *Sweep) int {
+		return cmp.Compare(a.header.GetCreatedUnixNanos(), b.header.GetCreatedUnixNanos())
+	})
+}
+
+// Plan returns what the user last asked for. It is read-only, and may be nil.
+func (s *Sweep) Plan() *pb.StoreRecord_Plan {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.plan
+}
+
+// Amend changes the plan. If that raises its attempt, blocks with failed points are no longer done.
+func (s *Sweep) Amend(change func(*pb.StoreRecord_Plan)) error {
+	old, plan := new(pb.StoreRecord_Plan), new(pb.StoreRecord_Plan)
+	proto.Merge(old, s.Plan())
+	proto.Merge(plan, old)
+	if change(plan); proto.Equal(plan, old) {
+		return nil
+	}
+	index := s.index
+	if plan.GetAttempt() != old.GetAttempt() {
+		var err error
+		if index, err = s.replay(plan.GetAttempt()); err != nil {
+			return err
+		}
+	}
+	if err := replace(s.file("plan"), &pb.StoreRecord{Kind: &pb.StoreRecord_Plan_{Plan: plan}}); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.plan, s.index = plan, index
+	return nil
+}
+
+// Finish stores boundaries.csv, which marks a sweep with a complete grid as done.
+func (s *Sweep) Finish(csv []byte, refined bool) error {
+	b := &pb.StoreRecord_Boundaries{Csv: csv, Refined: refined, Attempt: s.Plan().GetAttempt()}
+	return replace(s.file("boundaries"), &pb.StoreRecord{Kind: &pb.StoreRecord_Boundaries_{Boundaries: b}})
+}
+
+// boundaries returns nil unless the stored boundaries belong to the present results.
+func (s *Sweep) boundaries() (*pb.StoreRecord_Boundaries, error) {
+	if len(s.Missing(Grid, s.grid.Blocks())) > 0 {
+		return nil, nil
+	}
+	r, err := readFirst(s.file("boundaries"))
+	if r.GetBoundaries().GetAttempt() != s.Plan().GetAttempt() {
+		return nil, err
+	}
+	return r.GetBoundaries(), err
+}
+
+// Boundaries returns the content of boundaries.csv, or nil if there is none yet.
+func (s *Sweep) Boundaries(context.Context) ([]byte, error) {
+	b, err := s.boundaries()
+	return b.GetCsv(), err
+}
+
+// Done reports whether all that the plan asks for is stored.
+func (s *Sweep) Done() (bool, error) {
+	b, err := s.boundaries()
+	return b != nil && (b.GetRefined() || s.Plan().GetOptions().GetNoRefine()), err
+}
