@@ -17,8 +17,6 @@ type Job struct {
 	BlockBytes int64
 	// MaxBlocks, unless it is 0, bounds a shard.
 	MaxBlocks int64
-	// Cost, unless it is 0, is a first guess at the seconds that a block takes.
-	Cost float64
 }
 
 type job struct {
@@ -42,9 +40,6 @@ type job struct {
 // Add starts a job.
 func (s *Scheduler) Add(spec Job) {
 	j := &job{id: spec.ID, kernel: spec.Kernel, blockBytes: max(spec.BlockBytes, 1), maxBlocks: spec.MaxBlocks}
-	if spec.Cost > 0 {
-		j.blocks, j.took = 1, spec.Cost
-	}
 	for _, r := range slices.Backward(spec.Blocks) {
 		j.requeue(r)
 	}
@@ -67,13 +62,8 @@ func (s *Scheduler) Remove(id JobID) {
 	s.jobs = without(s.jobs, j)
 }
 
-// Leases returns how many leases a job has out.
-func (s *Scheduler) Leases(id JobID) int {
-	if j := s.job(id); j != nil {
-		return j.leases
-	}
-	return 0
-}
+// Leases returns how many leases are out.
+func (s *Scheduler) Leases() int { return len(s.leases) }
 
 func (s *Scheduler) job(id JobID) *job {
 	for _, j := range s.jobs {

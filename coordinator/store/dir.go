@@ -14,6 +14,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,6 +22,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -147,4 +149,21 @@ func (d Dir) Requests() ([]Request, error) {
 		}
 	}
 	return requests, err
+}
+
+// OpenAll opens every sweep, oldest first. It passes to skipped the error of each that it cannot open.
+func (d Dir) OpenAll(skipped func(error)) ([]*Sweep, error) {
+	ids, err := d.IDs()
+	var sweeps []*Sweep
+	for _, id := range ids {
+		if s, err := d.Open(id); err != nil {
+			skipped(err)
+		} else {
+			sweeps = append(sweeps, s)
+		}
+	}
+	slices.SortStableFunc(sweeps, func(a, b *Sweep) int {
+		return cmp.Compare(a.header.GetCreatedUnixNanos(), b.header.GetCreatedUnixNanos())
+	})
+	return sweeps, err
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +12,9 @@ import (
 	"github.com/phasescan/phasescan/core/grid"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
+
+// ErrDamaged marks results that were whole when their sweep was opened, and are not now.
+var ErrDamaged = errors.New("stored results have been damaged; start the coordinator again to compute what was lost")
 
 // visit yields the winning rows of runs of blocks that together cover what is stored of wanted, which is ascending.
 func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, yield func(blocks span.Span, rows *grid.Rows)) error {
@@ -60,7 +64,7 @@ func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, yield 
 	}
 	for _, r := range expected.Within(span.Span{End: math.MaxInt64}) {
 		if len(taken.Missing(r)) > 0 {
-			return fmt.Errorf("%s was damaged after it was opened; start its coordinator again to compute what was lost", s.path)
+			return fmt.Errorf("%s: %w", s.path, ErrDamaged)
 		}
 	}
 	return nil

@@ -1,14 +1,12 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -118,13 +116,6 @@ func (s *Sweep) Sweep() *grid.Sweep { return s.grid }
 
 // Source returns the content of sweep.yaml.
 func (s *Sweep) Source() string { return s.header.GetYaml() }
-
-// ByAge sorts sweeps, oldest first.
-func ByAge(sweeps []*Sweep) {
-	slices.SortStableFunc(sweeps, func(a, b *Sweep) int {
-		return cmp.Compare(a.header.GetCreatedUnixNanos(), b.header.GetCreatedUnixNanos())
-	})
-}
 
 // Plan returns what the user last asked for. It is read-only, and may be nil.
 func (s *Sweep) Plan() *pb.StoreRecord_Plan {

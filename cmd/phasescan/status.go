@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/phasescan/phasescan/coordinator/display"
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+func statusCommand() *cobra.Command {
+	var watch, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "status [TARGET]",
+		Short: "Show the progress of sweeps, their failures and their workers",
+		Long:  "Show the progress of sweeps, their failures and their workers. With --access and\nno TARGET, it shows every sweep.\n\n" + targetHelp,
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 && accessPath(cmd) == "" {
+				return usage(errors.New("give a run's directory, or --access with a coordinator's client.access"))
+			}
+			t, err := openTarget(cmd, append(args, "")[0])
+			if err != nil {
+				return err
+			}
+			defer t.Close()
+			for {
+				start := time.Now()
+				r, err := t.Status(cmd.Context(), t.id)
+				if err != nil {
+					return asUsage(err)
+				}
+				active := slices.ContainsFunc(r.GetSweeps(), func(s *pb.SweepStatus) bool { return !s.Ended() })
+				if err := printStatus(r, asJSON, watch); err != nil || !watch || !active && len(r.GetSweeps()) > 0 {
+					return err
+				}
+				time.Sleep(max(time.Second, 10*time.Since(start)))
+			}
+		},
+	}
+	addTargetFlags(cmd)
+	cmd.Flags().BoolVar(&watch, "watch", false, "show it every second, until the sweeps have ended")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON")
+	return cmd
+}
+
+func printStatus(r *pb.GetStatusResponse, asJSON, redraw bool) error {
+	if asJSON {
+		return display.JSON(os.Stdout, r)
+	}
+	text := display.Status(r)
+	if redraw && term.IsTerminal(int(os.Stdout.Fd())) {
+		text = "\x1b[H\x1b[2J" + text
+	}
+	_, err := fmt.Print(text)
+	return err
+}
+
+func waitCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "wait TARGET",
+		Short: "Wait until a sweep has ended",
+		Long:  "Wait until a sweep has ended. The exit status is 0 only if it is done with no failed point.\n\n" + targetHelp,
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			t, err := openSweep(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			defer t.Close()
+			progress := display.NewProgress(os.Stderr)
+			last, err := t.Watch(cmd.Context(), t.id, progress.Update)
+			progress.Close()
+			if err != nil {
+				return asUsage(err)
+			}
+			return conclude(cmd, last, shellescape.Quote(args[0]))
+		},
+	}
+	addTargetFlags(cmd)
+	return cmd
+}
+
+func healthCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "health --access FILE",
+		Short: "Exit with status 0 if a coordinator is serving",
+		Long:  "Exit with status 0 if a coordinator answers within five seconds. Either access file will do.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			remote, err := dial(cmd, "")
+			if err != nil {
+				return err
+			}
+			defer remote.Close()
+			ctx, cancel := context.WithTimeout(cmd.Context(), 5*time.Second)
+			defer cancel()
+			return remote.Health(ctx)
+		},
+	}
+	addAccessFlags(cmd)
+	return cmd
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/phasescan/phasescan/coordinator"
+	"github.com/phasescan/phasescan/internal/access"
+	"github.com/phasescan/phasescan/worker"
+	"github.com/phasescan/phasescan/worker/host"
+)
+
+// threadFlags are the flags of a command that solves on this machine.
+type threadFlags struct {
+	threads, nice int
+	stall         time.Duration
+}
+
+func (f *threadFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.IntVar(&f.threads, "threads", runtime.GOMAXPROCS(0), "solve `N` points at a time; the default is the CPUs that this process was given")
+	flags.IntVar(&f.nice, "nice", 0, "run at niceness `N`, up to 19")
+	flags.DurationVar(&f.stall, "stall", host.DefaultStall, "restart a kernel that shows no progress for this `TIME`")
+}
+
+// options checks the flags, and lowers the process's priority if they say so.
+func (f *threadFlags) options(fewest int, plugin string, output io.Writer) (worker.Options, error) {
+	options := worker.Options{Threads: f.threads, Host: host.Options{Plugin: plugin, Stall: f.stall, Output: output}}
+	switch {
+	case f.threads < fewest || f.threads > coordinator.MaxThreads:
+		return options, usage(fmt.Errorf("--threads takes %d to %d, not %d", fewest, coordinator.MaxThreads, f.threads))
+	case f.nice < 0 || f.nice > 19:
+		return options, usage(fmt.Errorf("--nice takes 0 to 19, not %d", f.nice))
+	case f.stall <= 0:
+		return options, usage(errors.New("--stall takes a positive time, such as 10m"))
+	case f.nice > 0:
+		return options, worker.Nice(f.nice)
+	}
+	return options, nil
+}
+
+func workerCommand() *cobra.Command {
+	var (
+		plugin         string
+		idle, deadline time.Duration
+		threads        threadFlags
+		logs           logFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "worker --access FILE",
+		Short: "Lend this machine to a coordinator",
+		Long: `Lend this machine to a coordinator. FILE is a copy of its worker.access.
+
+A worker dials out, keeps nothing, and may be stopped at any time. If it loses the
+coordinator it tries again, reading FILE anew. SIGTERM lets it finish the shards
+that it has started.`,
+		Example: "  phasescan worker --access worker.access --nice 19 --deadline 10h",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if idle < 0 || deadline < 0 {
+				return usage(errors.New("--idle-exit and --deadline take a positive time, such as 10m"))
+			}
+			options, err := threads.options(1, plugin, os.Stderr)
+			if err != nil {
+				return err
+			}
+			options.Access, options.IdleExit, options.Log = accessReader(cmd, access.Worker), idle, logs.logger(os.Stderr, slog.LevelInfo)
+			// A batch job may start before its coordinator, and --idle-exit bounds the wait.
+			if _, err := options.Access(); err != nil && (idle == 0 || !errors.Is(err, fs.ErrNotExist)) {
+				return usage(err)
+			}
+			if _, err := os.Stat(plugin); plugin != "" && err != nil {
+				return usage(err)
+			}
+			stopping, now := onSignals(cmd.Context())
+			if deadline > 0 {
+				var cancel context.CancelFunc
+				stopping, cancel = context.WithTimeout(stopping, deadline)
+				defer cancel()
+			}
+			options.Drain = stopping.Done()
+			if err := worker.Run(now, options); now.Err() == nil {
+				return err
+			}
+			return nil
+		},
+	}
+	addAccessFlags(cmd)
+	pluginFlag(cmd, &plugin)
+	threads.register(cmd)
+	cmd.Flags().DurationVar(&idle, "idle-exit", 0, "leave after this `TIME` without work, such as 10m")
+	cmd.Flags().DurationVar(&deadline, "deadline", 0, "drain and leave after this `TIME`, such as 10h")
+	logs.register(cmd)
+	return cmd
+}

@@ -1,0 +1,176 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"syscall"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/phasescan/phasescan/coordinator/store"
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/internal/sweepfile"
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+type sweepService struct {
+	pb.UnimplementedSweepServiceServer
+	c *Coordinator
+}
+
+// coded gives err, which may be nil, its gRPC status.
+func coded(err error) error {
+	if _, has := status.FromError(err); has {
+		return err
+	}
+	code := codes.Internal
+	_, conflicts := errors.AsType[*ConflictError](err)
+	switch {
+	case errors.Is(err, store.ErrUnknown):
+		code = codes.NotFound
+	case errors.Is(err, store.ErrAmbiguous):
+		code = codes.InvalidArgument
+	case errors.Is(err, store.ErrDamaged):
+		code = codes.DataLoss
+	case conflicts:
+		code = codes.FailedPrecondition
+	case errors.Is(err, errClosed):
+		code = codes.Unavailable
+	case errors.Is(err, errTooMany), errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+		code = codes.ResourceExhausted
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		code = status.FromContextError(err).Code()
+	}
+	return status.Error(code, err.Error())
+}
+
+func (a sweepService) ListKernels(context.Context, *pb.ListKernelsRequest) (*pb.ListKernelsResponse, error) {
+	r := new(pb.ListKernelsResponse)
+	for _, d := range a.c.catalog() {
+		r.Kernels = append(r.Kernels, pb.EncodeDescription(d))
+	}
+	return r, nil
+}
+
+func (a sweepService) Submit(_ context.Context, r *pb.SubmitRequest) (*pb.SubmitResponse, error) {
+	g, err := a.read(r)
+	if err != nil {
+		return nil, status.Error(codes.InvalidArgument, err.Error())
+	}
+	if err := a.c.checkVersion(g.Kernel, "the client"); err != nil {
+		return nil, status.Error(codes.FailedPrecondition, err.Error())
+	}
+	var notes []string
+	if k := a.c.builtIn(g.Kernel.Name); k != nil {
+		// Only the coordinator's own description is fit for its kernel's Check.
+		if g, err = grid.New(&k.Description, g.Spec); err == nil {
+			notes, err = g.CheckWith(k)
+		}
+		if err != nil {
+			return nil, status.Error(codes.InvalidArgument, err.Error())
+		}
+	}
+	s, err := a.c.submit(g, r.GetOptions())
+	if err != nil {
+		return nil, coded(err)
+	}
+	return &pb.SubmitResponse{Status: a.c.status(s), Notes: notes}, nil
+}
+
+func (a sweepService) read(r *pb.SubmitRequest) (*grid.Sweep, error) {
+	if r.GetSweep() != nil {
+		return r.GetSweep().Decode()
+	}
+	draft, err := sweepfile.ParseYAML("yaml", []byte(r.GetYaml()))
+	if err != nil {
+		return nil, err
+	}
+	return Resolve(draft, a.c.catalog())
+}
+
+// Resolve reads a draft against the kernels that a coordinator lists, and never guesses between two versions.
+func Resolve(draft *sweepfile.Draft, kernels []*kernel.Description, with ...string) (*grid.Sweep, error) {
+	d, err := sweepfile.FindKernel(kernels, draft.Kernel)
+	if err != nil {
+		return nil, fmt.Errorf("%w (a coordinator knows a plugin once a worker with that --plugin has joined)", err)
+	}
+	var versions []string
+	for _, k := range kernels {
+		if k.Name == d.Name {
+			versions = append(versions, k.Version)
+		}
+	}
+	if len(versions) > 1 {
+		return nil, fmt.Errorf("workers offer %s in the versions %s; choose one with submit --plugin", d.Name, strings.Join(versions, " and "))
+	}
+	return draft.Resolve(kernels, with...)
+}
+
+func (a sweepService) GetStatus(_ context.Context, r *pb.GetStatusRequest) (*pb.GetStatusResponse, error) {
+	if r.GetId() == "" {
+		return a.c.Status(), nil
+	}
+	s, err := a.c.find(r.GetId())
+	if err != nil {
+		return nil, coded(err)
+	}
+	return a.c.report([]*sweep{s}), nil
+}
+
+func (a sweepService) Watch(r *pb.WatchRequest, stream pb.SweepService_WatchServer) error {
+	return coded(a.c.Watch(stream.Context(), r.GetId(), func(t *pb.SweepStatus) error {
+		return stream.Send(&pb.WatchResponse{Status: t})
+	}))
+}
+
+func (a sweepService) Cancel(_ context.Context, r *pb.CancelRequest) (*pb.CancelResponse, error) {
+	s, err := a.c.steer(r.GetId(), store.Cancel)
+	if err != nil {
+		return nil, coded(err)
+	}
+	return &pb.CancelResponse{Status: a.c.status(s)}, nil
+}
+
+func (a sweepService) Resume(_ context.Context, r *pb.ResumeRequest) (*pb.ResumeResponse, error) {
+	s, err := a.c.steer(r.GetId(), store.Resume)
+	if err != nil {
+		return nil, coded(err)
+	}
+	return &pb.ResumeResponse{Status: a.c.status(s)}, nil
+}
+
+func (a sweepService) GetSweep(_ context.Context, r *pb.GetSweepRequest) (*pb.GetSweepResponse, error) {
+	s, err := a.c.find(r.GetId())
+	if err != nil {
+		return nil, coded(err)
+	}
+	return &pb.GetSweepResponse{Sweep: pb.EncodeSweep(s.grid), Yaml: s.Source()}, nil
+}
+
+func (a sweepService) ReadRows(ctx context.Context, r *pb.ReadRowsRequest) (*pb.ReadRowsResponse, error) {
+	s, err := a.c.find(r.GetId())
+	if err != nil {
+		return nil, coded(err)
+	}
+	page, err := readPage(ctx, s, r)
+	return page, coded(err)
+}
+
+func (a sweepService) ReadBoundaries(r *pb.ReadBoundariesRequest, stream pb.SweepService_ReadBoundariesServer) error {
+	s, err := a.c.find(r.GetId())
+	if err != nil {
+		return coded(err)
+	}
+	csv, err := s.Boundaries(stream.Context())
+	for piece := range slices.Chunk(csv, 1<<20) {
+		if err := stream.Send(&pb.ReadBoundariesResponse{Csv: piece}); err != nil {
+			return err
+		}
+	}
+	return coded(err)
+}

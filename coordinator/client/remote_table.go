@@ -1,0 +1,80 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/table"
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+type remoteTable struct {
+	*Remote
+	grid *grid.Sweep
+	id   string
+	yaml string
+}
+
+// Table implements Client.
+func (r *Remote) Table(ctx context.Context, id string) (table.Table, error) {
+	reply, err := r.api.GetSweep(ctx, &pb.GetSweepRequest{Id: id})
+	if err != nil {
+		return nil, r.explain(err)
+	}
+	g, err := reply.GetSweep().Decode()
+	if err != nil {
+		return nil, err
+	}
+	return &remoteTable{r, g, g.ID(), reply.GetYaml()}, nil
+}
+
+func (t *remoteTable) Sweep() *grid.Sweep { return t.grid }
+
+func (t *remoteTable) Source() string { return t.yaml }
+
+func (t *remoteTable) Scan(ctx context.Context, q table.Query, yield func(*table.Batch) error) error {
+	distinct := slices.Compact(slices.Sorted(slices.Values(q.Columns)))
+	names := []string{"error"}
+	for _, c := range distinct {
+		names = append(names, t.grid.Kernel.Columns[t.grid.Columns[c]].Name)
+	}
+	for first := q.First; first < q.End; {
+		page, err := t.api.ReadRows(ctx, &pb.ReadRowsRequest{Id: t.id, FirstRow: first, MaxRows: q.End - first, Columns: names})
+		if err != nil {
+			return t.explain(err)
+		}
+		rows := len(page.GetStatuses())
+		ragged := func(c *pb.ReadRowsResponse_Column) bool { return len(c.GetValues()) != rows }
+		if rows == 0 || len(page.GetColumns()) != len(names) || slices.ContainsFunc(page.GetColumns(), ragged) {
+			return errors.New("the coordinator sent a malformed page of results")
+		}
+		b := &table.Batch{First: first, Status: make([]table.Status, rows), Error: page.Columns[0].Values, Messages: page.Messages}
+		for i, s := range page.Statuses {
+			b.Status[i] = table.Status(s - 1)
+		}
+		for _, c := range q.Columns {
+			b.Columns = append(b.Columns, page.Columns[1+slices.Index(distinct, c)].Values)
+		}
+		if err := yield(b); err != nil {
+			return err
+		}
+		first += int64(rows)
+	}
+	return nil
+}
+
+func (t *remoteTable) Boundaries(ctx context.Context) (csv []byte, err error) {
+	stream, err := t.api.ReadBoundaries(ctx, &pb.ReadBoundariesRequest{Id: t.id})
+	for err == nil {
+		var piece *pb.ReadBoundariesResponse
+		piece, err = stream.Recv()
+		csv = append(csv, piece.GetCsv()...)
+	}
+	if errors.Is(err, io.EOF) {
+		return csv, nil
+	}
+	return nil, t.explain(err)
+}

@@ -1,0 +1,188 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/phasescan/phasescan/coordinator/schedule"
+	"github.com/phasescan/phasescan/coordinator/span"
+	"github.com/phasescan/phasescan/coordinator/store"
+	"github.com/phasescan/phasescan/core/kernel"
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+// session is one worker's stream.
+type session struct {
+	id      schedule.WorkerID
+	host    string
+	pid     int64
+	threads int32
+	kernels []*kernel.Description
+	log     *slog.Logger
+	hangUp  context.CancelCauseFunc
+	wake    chan struct{} // the outbox has something
+
+	// Guarded by Coordinator.mu.
+	leases   map[schedule.LeaseID]*lease
+	defined  map[*sweep]bool
+	outbox   outbox
+	draining bool
+	points   int64
+	rate     meter
+}
+
+type workService struct {
+	pb.UnimplementedWorkServiceServer
+	c *Coordinator
+}
+
+func (service workService) Work(stream pb.WorkService_WorkServer) error {
+	c := service.c
+	first, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	ctx, hangUp := context.WithCancelCause(stream.Context())
+	defer hangUp(nil)
+	w, err := c.join(first.GetHello(), hangUp)
+	if err != nil {
+		return err
+	}
+	// Either direction may block on a frozen worker, and only returning unblocks it.
+	sent := make(chan struct{})
+	go func() { hangUp(c.receive(w, stream)) }()
+	go func() {
+		defer close(sent)
+		hangUp(c.send(ctx, w, stream))
+	}()
+	select {
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	case <-c.ctx.Done():
+		err = status.Error(codes.Unavailable, errClosed.Error())
+	}
+	hangUp(err)
+	c.leave(w, err)
+	select {
+	case <-sent:
+	case <-time.After(time.Second):
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+func (c *Coordinator) leave(w *session, cause error) {
+	c.mu.Lock()
+	c.sched.Leave(w.id)
+	delete(c.sessions, w.id)
+	c.dispatch()
+	points := w.points
+	if status.Code(cause) == codes.InvalidArgument {
+		c.noteRefusal(w.host, cause)
+	}
+	c.mu.Unlock()
+	switch {
+	case errors.Is(cause, io.EOF) || c.ctx.Err() != nil:
+		w.log.Info("worker left", "points", points)
+	case status.Code(cause) == codes.InvalidArgument:
+		w.log.Warn("worker refused", "reason", status.Convert(cause).Message())
+	default:
+		w.log.Info("worker lost", "points", points, "reason", status.Convert(cause).Message())
+	}
+}
+
+func (c *Coordinator) receive(w *session, stream pb.WorkService_WorkServer) error {
+	for {
+		m, err := stream.Recv()
+		if err != nil {
+			return err
+		}
+		if result := m.GetResult(); result != nil {
+			if err := c.accept(w, result); err != nil {
+				return status.Errorf(codes.InvalidArgument, "the result of lease %d is rejected: %v", result.GetLease(), err)
+			}
+			continue
+		}
+		c.mu.Lock()
+		c.hear(w, m)
+		c.dispatch()
+		c.mu.Unlock()
+	}
+}
+
+// hear takes any message but a result.
+func (c *Coordinator) hear(w *session, m *pb.WorkRequest) {
+	var advanced []schedule.LeaseID
+	for _, id := range m.GetHeartbeat().GetAdvanced() {
+		advanced = append(advanced, schedule.LeaseID(id))
+	}
+	c.sched.Heartbeat(w.id, advanced)
+	if drain := m.GetDrain(); drain != nil {
+		w.draining = true
+		c.sched.Drain(w.id)
+		for _, id := range drain.GetReturned() {
+			c.sched.Return(w.id, schedule.LeaseID(id))
+			delete(w.leases, schedule.LeaseID(id))
+		}
+	}
+	if l := w.leases[schedule.LeaseID(m.GetObjection().GetLease())]; l != nil {
+		l.job.abort(fmt.Errorf("the kernel on %s cannot run the sweep: %.2000s", w.host, m.GetObjection().GetReason()))
+	}
+}
+
+// accept checks a result and queues it for the disk, unless another copy of its shard has won.
+func (c *Coordinator) accept(w *session, m *pb.WorkRequest_Result) error {
+	id := schedule.LeaseID(m.GetLease())
+	shard := store.Shard{
+		Blocks: span.Span{First: m.GetFirstBlock(), End: m.GetFirstBlock() + m.GetBlockCount()},
+		Rows:   m.GetRows().Decode(), Took: time.Duration(max(m.GetNanos(), 0)),
+	}
+	result := schedule.Result{Worker: w.id, Lease: id, Blocks: shard.Blocks, Took: shard.Took}
+	c.mu.Lock()
+	l := w.leases[id]
+	delete(w.leases, id)
+	var known *known
+	if l != nil {
+		known = l.known
+	}
+	c.mu.Unlock()
+	if l != nil {
+		shard.List = l.job.list
+		if err := shard.Check(l.job.sweep.grid); err != nil {
+			return err
+		}
+		known.patch(&shard)
+		result.Job, result.Bytes = l.job.id, shard.Bytes()
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// Without a lease the result names no job, so it is never accepted.
+	if err := c.sched.Finish(result); errors.Is(err, schedule.ErrStale) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	w.points += int64(shard.Rows.Len())
+	w.rate.add(int64(shard.Rows.Len()))
+	l.job.arrived = append(l.job.arrived, shard)
+	signal(l.job.wake)
+	c.dispatch()
+	return nil
+}
+
+func signal(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}

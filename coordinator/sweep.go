@@ -1,0 +1,224 @@
+package coordinator
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/phasescan/phasescan/coordinator/boundary"
+	"github.com/phasescan/phasescan/coordinator/schedule"
+	"github.com/phasescan/phasescan/coordinator/store"
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+// stored is embedded under this name, since the type has a method Sweep.
+type stored = *store.Sweep
+
+// sweep is a stored sweep and its present state.
+type sweep struct {
+	stored
+	grid   *grid.Sweep
+	id     string
+	kernel string // see kernelKey
+	order  int    // of submission
+
+	// Guarded by Coordinator.control.
+	cancel context.CancelFunc // nil unless drive has been started
+	exited chan struct{}
+
+	// Guarded by Coordinator.mu.
+	state   pb.SweepState // never WAITING, which is worked out when asked for
+	reason  string
+	ended   chan struct{} // the variable closed, unless the sweep is active
+	job     *job
+	rate    meter
+	trouble error // of the latest write
+}
+
+// job is a list of blocks that the scheduler is working through.
+type job struct {
+	id      schedule.JobID
+	sweep   *sweep
+	list    store.List
+	points  []kernel.Point // nil for the grid
+	sources []*reuser
+	abort   context.CancelCauseFunc
+	wake    chan struct{}
+
+	// Guarded by Coordinator.mu.
+	arrived []store.Shard
+}
+
+// drive takes a sweep to its end, unless the context ends first.
+func (c *Coordinator) drive(ctx context.Context, s *sweep, done bool) {
+	defer s.Rest()
+	var err error
+	if !done {
+		err = c.solve(ctx, s)
+	}
+	if run := c.config.Run; run != nil && err == nil {
+		c.setState(s, pb.SweepState_SWEEP_STATE_REFINING, "writing the results")
+		err = run.Finish(ctx, s)
+	}
+	switch {
+	case err == nil:
+		c.log.Info("sweep done", "sweep", s.id, "failed", s.Tally().GetFailed())
+		c.end(s, pb.SweepState_SWEEP_STATE_DONE, "")
+	case ctx.Err() == nil:
+		c.log.Info("sweep halted", "sweep", s.id, "error", err)
+		c.end(s, pb.SweepState_SWEEP_STATE_HALTED, err.Error())
+	}
+}
+
+func (c *Coordinator) setState(s *sweep, state pb.SweepState, reason string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s.state, s.reason = state, reason
+}
+
+// solve completes the grid and then its boundaries.
+func (c *Coordinator) solve(ctx context.Context, s *sweep) error {
+	if err := c.compute(ctx, &job{sweep: s, list: store.Grid, sources: c.sources(s)}, s.grid.Blocks()); err != nil {
+		return err
+	}
+	c.setState(s, pb.SweepState_SWEEP_STATE_REFINING, "")
+	var solver boundary.Solver
+	if !s.Plan().GetOptions().GetNoRefine() {
+		solver = func(ctx context.Context, _ int, points []kernel.Point) (*grid.Rows, error) {
+			j := &job{sweep: s, list: store.ListOf(points), points: points}
+			if err := c.compute(ctx, j, int64(len(points))); err != nil {
+				return nil, err
+			}
+			return s.Listed(ctx, j.list, len(points))
+		}
+	}
+	csv, err := boundary.Refine(ctx, s, solver)
+	if err != nil {
+		return err
+	}
+	return c.persist(ctx, s, func() error { return s.Finish(csv, solver != nil) })
+}
+
+// compute returns once each of the job's blocks is stored.
+func (c *Coordinator) compute(ctx context.Context, j *job, blocks int64) error {
+	s := j.sweep
+	spec := schedule.Job{Kernel: s.kernel, Blocks: s.Missing(j.list, blocks), BlockBytes: j.blockBytes(), MaxBlocks: s.Plan().GetOptions().GetMaxShardBlocks()}
+	var left int64
+	for _, r := range spec.Blocks {
+		left += r.Len()
+	}
+	if left == 0 {
+		return nil
+	}
+	ctx, j.abort = context.WithCancelCause(ctx)
+	defer j.abort(nil)
+	j.wake = make(chan struct{}, 1)
+	c.addJob(j, spec)
+	for left > 0 && ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-j.wake:
+			stored, err := c.flush(ctx, j)
+			if left -= stored; err != nil {
+				j.abort(err)
+			}
+		}
+	}
+	c.removeJob(j)
+	_, err := c.flush(ctx, j)
+	if left > 0 {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return err
+}
+
+func (j *job) blockBytes() int64 {
+	g := j.sweep.grid
+	row := 8 * int64(len(g.Columns)+1)
+	if j.list == store.Grid {
+		return row * g.BlockSize()
+	}
+	return max(row, int64(proto.Size(pb.EncodePoints(j.points[:1])[0])))
+}
+
+func (c *Coordinator) addJob(j *job, spec schedule.Job) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lastID++
+	j.id = schedule.JobID(c.lastID)
+	spec.ID, c.jobs[j.id], j.sweep.job = j.id, j, j
+	c.sched.Add(spec)
+	c.dispatch()
+	if j.list == store.Grid {
+		for _, w := range c.sessions {
+			w.warnOfVersion(j.sweep)
+		}
+	}
+}
+
+func (c *Coordinator) removeJob(j *job) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.sched.Remove(j.id)
+	c.dispatch()
+	delete(c.jobs, j.id)
+	j.sweep.job = nil
+}
+
+// flush stores the results that have arrived, and returns the number of their blocks.
+func (c *Coordinator) flush(ctx context.Context, j *job) (blocks int64, err error) {
+	c.mu.Lock()
+	shards := j.arrived
+	j.arrived = nil
+	c.mu.Unlock()
+	if len(shards) == 0 {
+		return 0, nil
+	}
+	var bytes, points int64
+	for i := range shards {
+		bytes += shards[i].Bytes()
+		points += int64(shards[i].Rows.Len())
+		blocks += shards[i].Blocks.Len()
+	}
+	if err = c.persist(ctx, j.sweep, func() error { return j.sweep.Append(shards) }); err != nil {
+		blocks, points = 0, 0
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	j.sweep.rate.add(points)
+	c.sched.Stored(bytes)
+	c.dispatch()
+	return blocks, err
+}
+
+// persist writes. A long-lived coordinator tries again until the disk has room,
+// while a run gives up, so as not to sit on an allocation.
+func (c *Coordinator) persist(ctx context.Context, s *sweep, write func() error) error {
+	for failures := 0; ; failures++ {
+		err := write()
+		if err != nil {
+			err = fmt.Errorf("results cannot be stored: %w", err)
+		}
+		if err != nil || failures > 0 {
+			c.mu.Lock()
+			s.trouble = err
+			c.mu.Unlock()
+		}
+		if err == nil || c.config.Run != nil {
+			return err
+		}
+		if failures == 0 {
+			c.log.Error("waiting for the disk", "sweep", s.id, "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(tick):
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"math"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/worker/host"
+)
+
+// Cost is what a sweep's grid should take on this machine.
+type Cost struct {
+	CoreSeconds float64
+	// AtLeast is set if a sample was given up, so that CoreSeconds is a lower bound.
+	AtLeast bool
+	Sampled int64 // points
+	Failed  int64 // of those
+	// ThreadBytes is the most memory that the kernel's process took, and StoreBytes the size of all results.
+	ThreadBytes, StoreBytes int64
+}
+
+// Estimate solves a few blocks from all over the grid. It takes about two seconds, and at most ten.
+func Estimate(ctx context.Context, s *grid.Sweep, options host.Options) (Cost, error) {
+	const (
+		samples = 64
+		enough  = 2 * time.Second
+		limit   = 10 * time.Second
+	)
+	h, err := host.Start(ctx, options)
+	if err != nil {
+		return Cost{}, err
+	}
+	defer h.Close()
+	if _, err := h.Check(ctx, s); err != nil {
+		return Cost{}, err
+	}
+	sampling, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	var cost Cost
+	var perPoint float64 // summed over samples, which weigh the same however many points they reach
+	n, begin := 0, time.Now()
+	for ; n < int(min(samples, s.Blocks())) && time.Since(begin) < enough; n++ {
+		// The golden ratio spreads any number of samples evenly.
+		_, place := math.Modf(0.5 + float64(n)*math.Phi)
+		task := grid.Task{First: int64(place * float64(s.Blocks())), Budget: enough / samples / 4}
+		task.Count = min(s.Blocks()-task.First, max(1, 1024/s.BlockSize()))
+		start := time.Now()
+		answer, err := h.Solve(sampling, s, task, nil)
+		if cost.AtLeast = errors.Is(err, context.DeadlineExceeded); err != nil && !cost.AtLeast {
+			return Cost{}, err
+		}
+		rows := answer.Rows.Decode()
+		task.Count = max(answer.Blocks, 1)
+		perPoint += time.Since(start).Seconds() / float64(s.TaskLen(task))
+		cost.Sampled += int64(rows.Len())
+		cost.Failed += int64(rows.Count(grid.Failed))
+	}
+	cost.CoreSeconds = perPoint / float64(n) * float64(s.Len())
+	cost.StoreBytes = 8 * int64(len(s.Columns)+1) * s.Len()
+	h.Close()
+	cost.ThreadBytes = childrenPeak()
+	return cost, nil
+}
+
+// childrenPeak returns the most memory that any ended child has had.
+func childrenPeak() int64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage) // fails only on bad arguments
+	if runtime.GOOS == "darwin" {
+		return usage.Maxrss
+	}
+	return usage.Maxrss << 10
+}
