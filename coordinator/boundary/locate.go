@@ -81,7 +81,7 @@ func (p *plan) locate(k *track, w *watcher, b bracket) (at, uncertainty float64)
 		if shift := max(below.cells[e], above.cells[e]) * (hi - lo) / math.Abs(w.height(above)-w.height(below)); shift > 0 {
 			uncertainty += min(shift, k.spacing(at))
 		}
-	case w.noisy && w.sigma < 0 && b.hi == b.lo+1 && below.status == above.status && (below.origin != fromGrid || above.origin != fromGrid):
+	case w.noisy && w.sigma < 0 && (b.disputed || b.hi == b.lo+1) && below.status == above.status && (below.origin != fromGrid || above.origin != fromGrid):
 		// The ends may be on the wrong side, but the checks beyond them agree.
 		uncertainty += hi - lo
 	}

@@ -142,11 +142,11 @@ func (s *search) closeIn(b bracket, limit float64) bool {
 	return busy
 }
 
-// check tests a noisy bracket with two more samples on each side. Bisection alone
+// check tests a noisy bracket with three more samples on each side. Bisection alone
 // never contradicts itself, however loud the noise. A check that does widens the bracket.
 func (s *search) check(lo, hi float64) {
 	w := hi - lo
-	for _, at := range []float64{lo - 1.7*w, lo - 0.7*w, hi + 0.7*w, hi + 1.7*w} {
+	for _, at := range []float64{lo - 2.7*w, lo - 1.7*w, lo - 0.7*w, hi + 0.7*w, hi + 1.7*w, hi + 2.7*w} {
 		covered := slices.ContainsFunc(s.samples, func(o sample) bool { return o.origin != fromSearch && math.Abs(o.at-at) < w/2 })
 		if !covered && at > s.min && at < s.max && w < 2*s.spacing(at) {
 			s.probes = append(s.probes, probe{at, fromCheck})

@@ -13,25 +13,21 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/phasescan/phasescan/coordinator/boundary"
 	"github.com/phasescan/phasescan/coordinator/figure"
+	rt "github.com/phasescan/phasescan/coordinator/resulttest"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
-	tt "github.com/phasescan/phasescan/core/table/tabletest"
 )
 
 var gallery = flag.String("gallery", "", "keep the pictures of TestGallery in this directory")
 
-func refined(tb testing.TB, r *tt.Run) *tt.Run {
+func refined(tb testing.TB, r *rt.Run) *rt.Run {
 	tb.Helper()
-	var err error
-	if r.Lines, err = boundary.Refine(tb.Context(), r, r.Solve); err != nil {
-		tb.Fatal(err)
-	}
+	r.Refine(tb)
 	return r
 }
 
-func magnet(tb testing.TB, fixed map[string]float64, axes ...grid.Axis) *tt.Run {
+func magnet(tb testing.TB, fixed map[string]float64, axes ...grid.Axis) *rt.Run {
 	tb.Helper()
 	spec := grid.Spec{Axes: axes}
 	for _, name := range []string{"x", "edge", "fail"} {
@@ -39,10 +35,10 @@ func magnet(tb testing.TB, fixed map[string]float64, axes ...grid.Axis) *tt.Run 
 			spec.Fixed = append(spec.Fixed, grid.Setting{Name: name, Value: kernel.Num(x)})
 		}
 	}
-	return tt.Start(tb, tt.Magnet(), spec)
+	return rt.Start(tb, rt.Magnet(), spec)
 }
 
-func draw(tb testing.TB, r *tt.Run, o figure.Options) *figure.Figure {
+func draw(tb testing.TB, r *rt.Run, o figure.Options) *figure.Figure {
 	tb.Helper()
 	f, err := figure.New(tb.Context(), r, o)
 	if err != nil {
@@ -85,18 +81,18 @@ func words(tb testing.TB, svg []byte) string {
 }
 
 func TestGallery(t *testing.T) {
-	x, y := tt.Range("x", 0, 0.16, 81), tt.Range("y", 0, 1.5, 76)
-	coarseX, coarseY := tt.Range("x", 0, 0.16, 17), tt.Range("y", 1.5, 0, 16)
-	m := tt.Range("m", 0, 1, 101)
+	x, y := rt.Range("x", 0, 0.16, 81), rt.Range("y", 0, 1.5, 76)
+	coarseX, coarseY := rt.Range("x", 0, 0.16, 17), rt.Range("y", 1.5, 0, 16)
+	m := rt.Range("m", 0, 1, 101)
 	steps := grid.Axis{Name: "steps", Values: []kernel.Value{kernel.Num(0), kernel.Num(2), kernel.Named("full")}}
-	done := func(fixed map[string]float64, axes ...grid.Axis) *tt.Run {
+	done := func(fixed map[string]float64, axes ...grid.Axis) *rt.Run {
 		return refined(t, magnet(t, fixed, axes...).Finish(t))
 	}
 	whole, broken := done(nil, x, y), map[string]float64{"edge": 0.09, "fail": 0.6}
 	logX := grid.Axis{Name: "x", From: 1e-5, To: 0.2, Count: 30, Log: true}
 	for _, c := range []struct {
 		name      string
-		run       *tt.Run
+		run       *rt.Run
 		options   figure.Options
 		has, lack string
 	}{
@@ -108,18 +104,18 @@ func TestGallery(t *testing.T) {
 		{"heat", whole, figure.Options{Value: "DEPTH"}, "depth|no value|first order", "spin glass"},
 		{"contours", whole, figure.Options{Value: "margin", Style: figure.Contours}, "margin|−0.5", ""},
 		{"flag", whole, figure.Options{Value: "cold"}, "cold: true|cold: false", ""},
-		{"panels", done(nil, tt.List("s", 1, 0.5, 2), coarseX, coarseY), figure.Options{}, "s0 = 0.5|s0 = 2", ""},
-		{"slice", done(nil, tt.List("s", 1, 0.5, 2), coarseX, coarseY), figure.Options{At: []string{"s=2"}}, "s0 = 2", "s0 = 0.5"},
+		{"panels", done(nil, rt.List("s", 1, 0.5, 2), coarseX, coarseY), figure.Options{}, "s0 = 0.5|s0 = 2", ""},
+		{"slice", done(nil, rt.List("s", 1, 0.5, 2), coarseX, coarseY), figure.Options{At: []string{"s=2"}}, "s0 = 2", "s0 = 0.5"},
 		{"log", done(nil, logX, coarseY), figure.Options{}, "10−4", ""},
 		{"thresholds", done(map[string]float64{"x": 0.01}, y), figure.Options{}, "height TΛ|spin glass|capacity|α = 0.01", ""},
 		{"cut", whole, figure.Options{At: []string{"y=0.2"}, Value: "depth"}, "T = 0.2|metastable", "paramagnet"},
 		{"curves", done(broken, steps, coarseY), figure.Options{Value: "height"}, "steps = full|steps = 2|failed", ""},
 		{"rows", done(nil, steps, coarseY), figure.Options{}, "full|paramagnet", ""},
-		{"landscapes", done(nil, tt.List("x", 0.01, 0.05, 0.14), tt.Range("y", 0.1, 0.9, 5), m), figure.Options{}, "phase diagram|α = 0.05|T = 0.7|TΛ(m) − TΛ(0)", ""},
-		{"landscape", done(nil, tt.List("y", 0.1, 0.5), m), figure.Options{}, "T = 0.5|overlap m", "phase diagram"},
+		{"landscapes", done(nil, rt.List("x", 0.01, 0.05, 0.14), rt.Range("y", 0.1, 0.9, 5), m), figure.Options{}, "phase diagram|α = 0.05|T = 0.7|TΛ(m) − TΛ(0)", ""},
+		{"landscape", done(nil, rt.List("y", 0.1, 0.5), m), figure.Options{}, "T = 0.5|overlap m", "phase diagram"},
 		{"point", done(map[string]float64{"x": 0.01}), figure.Options{}, "stable_retrieval|status = ok", ""},
-		{"noisy", refined(t, tt.Sweep(t, tt.Noisy(0.02, 1, true), tt.Range("x", 0, 1, 21))), figure.Options{}, "unresolved|signal", ""},
-		{"noisy-plane", refined(t, tt.Sweep(t, tt.Noisy(0.01, 1, true), tt.Range("x", 0, 1, 21), tt.Range("y", 0, 1, 11))), figure.Options{}, "unresolved", ""},
+		{"noisy", refined(t, rt.Sweep(t, rt.Noisy(0.02, 1, true), rt.Range("x", 0, 1, 21))), figure.Options{}, "unresolved|signal", ""},
+		{"noisy-plane", refined(t, rt.Sweep(t, rt.Noisy(0.01, 1, true), rt.Range("x", 0, 1, 21), rt.Range("y", 0, 1, 11))), figure.Options{}, "unresolved", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			f := draw(t, c.run, c.options)

@@ -1,95 +1,12 @@
-// Package tabletest has kernels with known answers, and solves sweeps of them in memory.
-package tabletest
+package resulttest
 
 import (
-	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
-	"testing"
 
-	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
-	"github.com/phasescan/phasescan/core/table"
 )
-
-// Func is a solver with no state.
-type Func func(p kernel.Point, out *kernel.Result) error
-
-// Reset implements kernel.Solver.
-func (Func) Reset() {}
-
-// Solve implements kernel.Solver.
-func (f Func) Solve(req *kernel.Request, out *kernel.Result) error { return f(req.Point, out) }
-
-// New returns a kernel that solves with f.
-func New(d kernel.Description, f Func) *kernel.Kernel {
-	return &kernel.Kernel{Description: d, NewSolver: func() kernel.Solver { return f }}
-}
-
-// Range is a linear axis.
-func Range(name string, from, to float64, count int64) grid.Axis {
-	return grid.Axis{Name: name, From: from, To: to, Count: count}
-}
-
-// List is an axis of these numbers.
-func List(name string, numbers ...float64) grid.Axis {
-	a := grid.Axis{Name: name}
-	for _, x := range numbers {
-		a.Values = append(a.Values, kernel.Num(x))
-	}
-	return a
-}
-
-// Run is a sweep in memory.
-type Run struct {
-	*table.Memory
-	// Rounds and Extra count the calls of Solve and their points.
-	Rounds, Extra int
-
-	driver *grid.Driver
-}
-
-// Start returns a run in which every point is pending.
-func Start(tb testing.TB, k *kernel.Kernel, spec grid.Spec) *Run {
-	tb.Helper()
-	s, err := grid.New(&k.Description, spec)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	r := &Run{Memory: table.NewMemory(s), driver: grid.NewDriver(s, k.NewSolver)}
-	r.YAML = "kernel: " + k.Name + " # α\n"
-	return r
-}
-
-// Advance solves count blocks from first on.
-func (r *Run) Advance(tb testing.TB, first, count int64) *Run {
-	tb.Helper()
-	rows, err := r.driver.Solve(context.Background(), grid.Task{First: first, Count: count})
-	if err != nil {
-		tb.Fatal(err)
-	}
-	r.Put(first, rows)
-	return r
-}
-
-// Finish solves the whole grid.
-func (r *Run) Finish(tb testing.TB) *Run {
-	tb.Helper()
-	return r.Advance(tb, 0, r.Sweep().Blocks())
-}
-
-// Sweep returns a finished run over these axes.
-func Sweep(tb testing.TB, k *kernel.Kernel, axes ...grid.Axis) *Run {
-	tb.Helper()
-	return Start(tb, k, grid.Spec{Axes: axes}).Finish(tb)
-}
-
-// Solve answers one round of refinement.
-func (r *Run) Solve(ctx context.Context, _ int, points []kernel.Point) (*grid.Rows, error) {
-	r.Rounds, r.Extra = r.Rounds+1, r.Extra+len(points)
-	return r.driver.Solve(ctx, grid.Task{Points: points})
-}
 
 // The lines of Magnet, each as a function that is zero on it.
 var (
