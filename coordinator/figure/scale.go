@@ -16,21 +16,27 @@ type scale struct {
 	names []string
 }
 
+// ln is NaN for a value of the wrong sign.
+func (s *scale) ln(x float64) float64 { return math.Log(x * math.Copysign(1, s.min)) }
+
 func (s *scale) fraction(x float64) float64 {
 	if s.log {
-		return math.Log(x/s.min) / math.Log(s.max/s.min)
+		return (s.ln(x) - s.ln(s.min)) / (s.ln(s.max) - s.ln(s.min))
 	}
 	return (x/2 - s.min/2) / (s.max/2 - s.min/2)
 }
 
 func (s *scale) value(fraction float64) float64 {
 	if s.log {
-		return s.min * math.Pow(s.max/s.min, fraction)
+		return math.Copysign(math.Exp(s.ln(s.min)*(1-fraction)+s.ln(s.max)*fraction), s.min)
 	}
 	return s.min*(1-fraction) + s.max*fraction
 }
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// tiny values are drawn as zero.
+const tiny = 1e-290
 
 // extent gathers the range of the values that a scale can show.
 type extent struct {
@@ -41,7 +47,7 @@ type extent struct {
 func (e *extent) add(values ...float64) {
 	for _, x := range values {
 		switch {
-		case !finite(x) || e.log && x <= 0:
+		case !finite(x) || e.log && x < tiny:
 		case !e.any:
 			e.any, e.min, e.max = true, x, x
 		case x < e.min:
@@ -55,14 +61,14 @@ func (e *extent) add(values ...float64) {
 // scale returns the range, with a margin of this fraction at each end.
 func (e *extent) scale(label string, margin float64) scale {
 	s := scale{label: label, min: e.min, max: e.max, log: e.log && e.any}
-	const resolution, tiny = 1e-11, 1e-290
+	const resolution = 1e-11
 	switch size := max(math.Abs(s.min), math.Abs(s.max)); {
 	case size < tiny && !s.log:
 		s.min, s.max = -1, 1
 	case s.max-s.min <= resolution*size:
-		s.min, s.max = s.min-size/10, s.max+size/10
+		s.min, s.max = max(s.min-size/10, -math.MaxFloat64), min(s.max+size/10, math.MaxFloat64)
 	}
-	if lo, hi := s.value(-margin), s.value(1+margin); finite(lo) && finite(hi) {
+	if lo, hi := s.value(-margin), s.value(1+margin); margin > 0 && finite(lo) && finite(hi) && (lo > 0 || !s.log) {
 		s.min, s.max = lo, hi
 	}
 	return s

@@ -87,9 +87,15 @@ func (g Grid) Sharpen(curves []Curve, crossings []Crossing) {
 	for j, s := range all {
 		s.xx, s.yy = s.xx+toCentre, s.yy+toCentre
 		det := s.xx*s.yy - s.xy*s.xy
-		j.At.X = min(max(j.At.X+(s.yy*s.x-s.xy*s.y)/det, g.X[j.I]), g.X[j.I+1])
-		j.At.Y = min(max(j.At.Y+(s.xx*s.y-s.xy*s.x)/det, g.Y[j.J]), g.Y[j.J+1])
+		j.At.X = inside(j.At.X+(s.yy*s.x-s.xy*s.y)/det, g.X[j.I], g.X[j.I+1])
+		j.At.Y = inside(j.At.Y+(s.xx*s.y-s.xy*s.x)/det, g.Y[j.J], g.Y[j.J+1])
 	}
+}
+
+// inside clamps x to just within an interval, so that a junction never lands on a node of another label.
+func inside(x, lo, hi float64) float64 {
+	gap := 1e-4 * (hi - lo)
+	return min(max(x, lo+gap), hi-gap)
 }
 
 // Border is a path with a label on each side.
