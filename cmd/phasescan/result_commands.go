@@ -1,5 +1,127 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
 
-func resultCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/phasescan/phasescan/coordinator/export"
+	"github.com/phasescan/phasescan/coordinator/figure"
+	"github.com/phasescan/phasescan/core/table"
+)
+
+func resultCommands() []*cobra.Command { return []*cobra.Command{exportCommand(), plotCommand()} }
+
+// resultCommand completes a command that turns a TARGET into the file of -o.
+func resultCommand(cmd *cobra.Command, output *string, formats string) *cobra.Command {
+	cmd.Args, cmd.Long = cobra.ExactArgs(1), cmd.Long+"\n\n"+targetHelp
+	cmd.Flags().StringVarP(output, "output", "o", "", "the `FILE` to write: "+formats)
+	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+	addTargetFlags(cmd)
+	return cmd
+}
+
+// withTable runs use on the results of a TARGET. A signal cancels it, so that no part of a file is left.
+func withTable(cmd *cobra.Command, target string, use func(table.Table) error) error {
+	ctx, _ := onSignals(cmd.Context())
+	cmd.SetContext(ctx)
+	t, closeTable, err := openTable(cmd, target)
+	if err != nil {
+		return err
+	}
+	defer closeTable()
+	return use(t)
+}
+
+func exportCommand() *cobra.Command {
+	var output string
+	return resultCommand(&cobra.Command{
+		Use:   "export TARGET -o FILE",
+		Short: "Write a sweep's results as CSV, Parquet or NumPy arrays",
+		Long: `Write a sweep's results, in the format that the file's extension names. Every
+number is exact. Points that have no result yet have the status pending.`,
+		Example: `  phasescan export hopfield -o hopfield.parquet
+  phasescan export hopfield -o hopfield.npz
+  phasescan export hopfield -o - | head`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			format, err := export.FormatOf(output)
+			if err != nil && output != "-" {
+				return usage(err)
+			}
+			return withTable(cmd, args[0], func(t table.Table) error {
+				counted := &pendingCounter{Table: t}
+				if output == "-" {
+					err = export.Write(cmd.Context(), counted, export.CSV, cmd.OutOrStdout(), "")
+				} else {
+					err = export.Save(cmd.Context(), counted, format, output)
+				}
+				if err == nil && counted.pending > 0 {
+					fmt.Fprintf(cmd.ErrOrStderr(), "%d of %d points are still pending.\n", counted.pending, t.Sweep().Len())
+				}
+				return err
+			})
+		},
+	}, &output, ".csv, .parquet or .npz, or - for CSV on stdout")
+}
+
+// pendingCounter counts the pending rows that one reader is given.
+type pendingCounter struct {
+	table.Table
+	pending int64
+}
+
+func (c *pendingCounter) Scan(ctx context.Context, q table.Query, yield func(*table.Batch) error) error {
+	return c.Table.Scan(ctx, q, func(b *table.Batch) error {
+		for _, s := range b.Status {
+			if s == table.Pending {
+				c.pending++
+			}
+		}
+		return yield(b)
+	})
+}
+
+func plotCommand() *cobra.Command {
+	var (
+		output, title string
+		o             figure.Options
+	)
+	cmd := resultCommand(&cobra.Command{
+		Use:   "plot TARGET -o FILE",
+		Short: "Draw a sweep's phase diagram, or any of its columns",
+		Long: `Draw a sweep's results so far. With no options this is the kernel's own figure.
+A column is drawn as curves if the second axis has up to 12 values, and otherwise
+as a heat map. A third axis gives panels, and further ones stay at their least value.`,
+		Example: `  phasescan plot hopfield -o diagram.pdf --title ''
+  phasescan plot hopfield -o overlap.png --value m_star
+  phasescan plot hopfield -o cuts.svg --value m_star --at T=0.1,0.3,0.5`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if _, err := figure.FormatOf(output); err != nil {
+				return usage(err)
+			}
+			if cmd.Flags().Changed("title") {
+				o.Title = &title
+			}
+			return withTable(cmd, args[0], func(t table.Table) error {
+				f, err := figure.New(cmd.Context(), t, o)
+				if errors.Is(err, figure.ErrOptions) {
+					return usage(err)
+				} else if err != nil {
+					return err
+				}
+				return f.Save(output)
+			})
+		},
+	}, &output, ".png, .svg or .pdf")
+	flags := cmd.Flags()
+	flags.StringVar(&o.X, "x", "", "the `AXIS` that runs across")
+	flags.StringVar(&o.Y, "y", "", "the `AXIS` that runs up a map, or tells curves apart")
+	flags.StringVar(&o.Value, "value", "", "the `COLUMN` to draw")
+	flags.StringArrayVar(&o.At, "at", nil, "keep one value of an axis, or a few: `NAME=VALUE[,VALUE...]` (repeatable)")
+	flags.StringVar((*string)(&o.Style), "style", "", "`STYLE` of a column on two axes: map, contours or curves")
+	flags.StringSliceVar(&o.Log, "log", nil, "give the axis or column `NAME` a log scale (repeatable)")
+	flags.StringVar(&title, "title", "", "the `TEXT` above the figure (default: the kernel and its fixed parameters)")
+	return cmd
+}
