@@ -74,7 +74,10 @@ func rootCommand() *cobra.Command {
 		[]*cobra.Command{kernelsCommand(), solveCommand()},
 		engineCommands(),
 		resultCommands(),
-		[]*cobra.Command{pluginCommand(), versionCommand()},
+		[]*cobra.Command{
+			group("launch", "Run a scan on Slurm or Kubernetes", slurmCommand(), kubernetesCommand(), allocationCommand()),
+			pluginCommand(), versionCommand(),
+		},
 	)...)
 	return root
 }

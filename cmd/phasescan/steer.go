@@ -11,6 +11,7 @@ import (
 	"github.com/phasescan/phasescan/coordinator"
 	"github.com/phasescan/phasescan/coordinator/client"
 	"github.com/phasescan/phasescan/coordinator/display"
+	"github.com/phasescan/phasescan/coordinator/launch"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/internal/sweepfile"
 )
@@ -27,7 +28,10 @@ func cancelCommand() *cobra.Command {
 				return err
 			}
 			defer t.Close()
-			return t.steer(cmd, store.Cancel)
+			if err := t.steer(cmd, store.Cancel); err != nil || t.dir == "" {
+				return err
+			}
+			return launch.Cancel(cmd.Context(), t.dir)
 		},
 	}
 	addTargetFlags(cmd)
@@ -62,6 +66,9 @@ returns at once. Otherwise it runs the sweep here, with the same flags as run.
 			}
 			defer t.Close()
 			if err := t.steer(cmd, store.Resume); !errors.Is(err, client.ErrNoCoordinator) {
+				return err
+			}
+			if err := checkNotLaunched(cmd, t.dir); err != nil {
 				return err
 			}
 			run, err := storedRun(cmd, t, plugin)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/phasescan/phasescan/coordinator"
 	"github.com/phasescan/phasescan/coordinator/client"
+	"github.com/phasescan/phasescan/coordinator/launch"
 	"github.com/phasescan/phasescan/coordinator/owner"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/table"
@@ -107,7 +108,7 @@ func openDirectory(dir, id string) (*target, error) {
 	if len(ids) == 1 {
 		id = cmp.Or(id, ids[0])
 	}
-	queued := func(context.Context) string { return "" }
+	queued := func(ctx context.Context) string { return launch.Describe(ctx, dir) }
 	return &target{client.Directory{Dir: store.Dir(dir), Queued: queued}, id, dir}, nil
 }
 

@@ -27,8 +27,11 @@ import (
 type Allocation struct {
 	Program, Plugin, Dir string
 	Sweep                []byte // the content of a sweep file
+	RunFlags             []string
 	// Interrupted is the exit status of a coordinator that drained before its sweep was done.
 	Interrupted int
+	// Drain is how long the coordinator may take to leave. Killing it loses nothing that it has acknowledged.
+	Drain time.Duration
 	// Stored counts what Dir holds.
 	Stored func() (int64, error)
 	Output io.Writer
@@ -36,9 +39,6 @@ type Allocation struct {
 }
 
 var errWalltime = errors.New("the walltime is near")
-
-// drainLimit is how long a coordinator may take to leave. Killing it loses nothing that it has acknowledged.
-const drainLimit = 2 * time.Minute
 
 // Run returns when the sweep is done, or the job is requeued or cancelled.
 func (a *Allocation) Run(ctx context.Context) error {
@@ -83,7 +83,7 @@ func (a *Allocation) command(ctx context.Context, name string, args ...string) *
 		args = append(args, "--plugin", a.Plugin)
 	}
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = a.Output, a.Output, drainLimit
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = a.Output, a.Output, a.Drain
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	return cmd
 }
@@ -108,6 +108,7 @@ func (a *Allocation) scan(ctx context.Context, stop context.CancelCauseFunc) (do
 		}
 	}()
 	run := a.command(ctx, a.Program, "run", "/dev/stdin", "--out", a.Dir, "--threads", "0", "--listen", listen, "--advertise", host)
+	run.Args = append(run.Args, a.RunFlags...)
 	run.Stdin = bytes.NewReader(a.Sweep)
 	err = run.Run()
 	dismiss()
@@ -140,12 +141,13 @@ func nodeAddress(ctx context.Context) (string, error) {
 // keepWorkers starts the workers' step again whenever it ends, until the context does.
 func (a *Allocation) keepWorkers(ctx context.Context) error {
 	const attempts, settled = 5, time.Minute
+	const patience = "720h" // with a limit, a worker waits for its access file; the coordinator dismisses it sooner
 	cpus := cmp.Or(os.Getenv("SLURM_CPUS_PER_TASK"), "1")
 	for quick := 1; ; quick++ {
 		started := time.Now()
 		// One worker's end must not take the others with it.
 		err := a.command(ctx, "srun", "--cpus-per-task="+cpus, "--export=ALL", "--mpi=none", "--kill-on-bad-exit=0", "--no-kill", "--wait=0",
-			a.Program, "worker", "--access", filepath.Join(a.Dir, access.Worker.FileName()), "--threads", cpus).Run()
+			a.Program, "worker", "--access", filepath.Join(a.Dir, access.Worker.FileName()), "--threads", cpus, "--idle-exit", patience).Run()
 		if time.Since(started) > settled {
 			quick = 1
 		}

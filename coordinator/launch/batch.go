@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -32,22 +33,19 @@ type Batch struct {
 	body    string
 }
 
-// LogName is the name of a scan's log in its directory.
-const LogName = "slurm.log"
-
 // Scan returns the job that holds a whole scan: its coordinator and its workers.
-// Dir is absolute, and sweep is the content of a sweep file.
-func (s Slurm) Scan(dir string, sweep []byte) (*Batch, error) {
+// Dir is absolute, and sweep is the content of a sweep file. RunFlags go to `phasescan run`.
+func (s Slurm) Scan(dir string, sweep []byte, runFlags []string) (*Batch, error) {
 	warning, err := warningTime(s.Time)
 	if err != nil {
 		return nil, err
 	}
 	// Describe and Cancel know the job by its directory, so that option comes last.
 	return s.batch(
-		[]string{"--job-name=phasescan", fmt.Sprint("--ntasks=", s.Workers), "--output=" + LogName, "--no-kill",
+		[]string{"--job-name=phasescan", fmt.Sprint("--ntasks=", s.Workers), output(dir, logFile), "--no-kill",
 			fmt.Sprint("--signal=B:USR1@", int(warning.Seconds()))},
 		[]string{"--chdir=" + dir},
-		[]string{"launch", "allocation", dir},
+		slices.Concat([]string{"launch", "allocation", "--drain", (warning / 3).String()}, s.pluginFlag(), []string{"--", dir}, runFlags),
 		" <<'END_OF_SWEEP'\n"+string(sweep)+"END_OF_SWEEP")
 }
 
@@ -56,11 +54,32 @@ func (s Slurm) Array(access string, idleExit time.Duration) (*Batch, error) {
 	if _, err := warningTime(s.Time); err != nil {
 		return nil, err
 	}
+	here, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
 	return s.batch(
-		[]string{"--job-name=phasescan-worker", fmt.Sprint("--array=1-", s.Workers), "--ntasks=1", "--output=phasescan-worker-%A_%a.log"},
+		[]string{"--job-name=phasescan-worker", fmt.Sprint("--array=1-", s.Workers), "--ntasks=1", output(here, "phasescan-worker-%A_%a.log")},
 		nil,
-		[]string{"worker", "--access", access, "--idle-exit", idleExit.String()},
+		append([]string{"worker", "--access", access, "--idle-exit", idleExit.String()}, s.pluginFlag()...),
 		` --threads "$SLURM_CPUS_PER_TASK"`)
+}
+
+func (s Slurm) pluginFlag() []string {
+	if s.Plugin == "" {
+		return nil
+	}
+	return []string{"--plugin", s.Plugin}
+}
+
+// output returns the option that sends a job's log to a file in dir. Slurm expands %
+// in the whole path, even that of a relative one, unless the path holds a backslash.
+func output(dir, pattern string) string {
+	special := "%"
+	if strings.Contains(dir, `\`) {
+		special = `\`
+	}
+	return "--output=" + filepath.Join(strings.ReplaceAll(dir, special, special+special), pattern)
 }
 
 // batch builds a job that runs the program with args, followed by the shell text of tail.
@@ -87,7 +106,6 @@ func (s Slurm) batch(first, last, args []string, tail string) (*Batch, error) {
 	var body string
 	if s.Plugin != "" {
 		// A plugin finds its interpreter and its data as it does in a local run.
-		args = append(args, "--plugin", s.Plugin)
 		body = "cd " + shellescape.Quote(here) + " || exit\n"
 		if python := os.Getenv("PHASESCAN_PYTHON"); python != "" {
 			body += "export PHASESCAN_PYTHON=" + shellescape.Quote(python) + "\n"

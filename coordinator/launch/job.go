@@ -17,6 +17,7 @@ import (
 
 // The files that a scan keeps in its directory.
 const (
+	logFile = "slurm.log"
 	jobFile = "slurm.job" // the id of its job
 	// idleFile exists if the last allocation reached its walltime and stored nothing.
 	idleFile = "slurm.idle"
@@ -90,26 +91,25 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(x, y)
 }
 
-// Describe says in a line what Slurm is doing with the scan in dir, or returns "" if it was never launched.
+// Describe says in a line what Slurm is doing with the scan in dir, or returns "" if it has no job in the queue.
 func Describe(ctx context.Context, dir string) string {
 	switch job, err := FindJob(ctx, dir); {
 	case err != nil:
 		return "the state of its Slurm job is unknown: " + err.Error()
-	case job.ID == "":
-		return ""
-	case job.State == "":
-		return fmt.Sprintf("Slurm job %s has ended; its log is %s", job.ID, filepath.Join(dir, LogName))
-	default:
+	case job.State != "":
 		return fmt.Sprintf("Slurm job %s is %s", job.ID, job.State)
 	}
+	return ""
 }
 
-// Cancel frees the allocation of the scan in dir, if it has one, and reports whether it had.
-func Cancel(ctx context.Context, dir string) (bool, error) {
+// Cancel frees the allocation of the scan in dir, if it has one.
+func Cancel(ctx context.Context, dir string) error {
 	job, err := FindJob(ctx, dir)
 	if err != nil || job.State == "" {
-		return false, err
+		return err
 	}
-	_, err = slurm(ctx, "", "scancel", job.ID)
-	return err == nil, err
+	if _, err = slurm(ctx, "", "scancel", job.ID); err != nil && Describe(ctx, dir) == "" {
+		return nil // it ended in the meantime
+	}
+	return err
 }

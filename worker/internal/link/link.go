@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 
+	"github.com/phasescan/phasescan/internal/access"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
 
@@ -29,11 +30,8 @@ const PulseSize = 16
 // MaxMessage is the most bytes in a message, either way.
 const MaxMessage = 1 << 30
 
-// Name is the name of the one plugin in a child, and ServerName that in its certificate.
-const (
-	Name       = "kernels"
-	ServerName = "localhost"
-)
+// Name is the name of the one plugin in a child.
+const Name = "kernels"
 
 // Handshake changes its version whenever the numbering of points or the meaning of a call does.
 var Handshake = plugin.HandshakeConfig{ProtocolVersion: 1, MagicCookieKey: "PHASESCAN_KERNEL", MagicCookieValue: "child"}
@@ -55,6 +53,16 @@ func (*Plugin) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc.Cl
 	return pb.NewKernelServiceClient(conn), nil
 }
 
+// NewIdentity returns a fresh certificate and its key, as PEM. It stands in for
+// go-plugin's AutoMTLS, which would make a Python child build a certificate.
+func NewIdentity() ([]byte, error) {
+	c, err := access.NewCredentials()
+	if err != nil {
+		return nil, err
+	}
+	return []byte(c.Certificate + c.Key), nil
+}
+
 // TLS returns the configuration of either end.
 func TLS(identity []byte) (*tls.Config, error) {
 	cert, err := tls.X509KeyPair(identity, identity)
@@ -65,6 +73,6 @@ func TLS(identity []byte) (*tls.Config, error) {
 	pool.AddCert(cert.Leaf)
 	return &tls.Config{
 		Certificates: []tls.Certificate{cert}, RootCAs: pool, ClientCAs: pool, ClientAuth: tls.RequireAndVerifyClientCert,
-		ServerName: ServerName, MinVersion: tls.VersionTLS13,
+		ServerName: access.ServerName, MinVersion: tls.VersionTLS13,
 	}, nil
 }

@@ -1,0 +1,61 @@
+# Checks of the whole tree, tests against Python and clusters, and releases.
+
+PYTHON ?= $(or $(PHASESCAN_PYTHON),python3)
+export PHASESCAN_PYTHON = $(PYTHON)
+
+# Every build tag that marks tests, so that vet and the linters see those too.
+PLATFORM_TAGS := amd64 arm64 linux darwin unix windows purego race ignore
+TAGS = $(shell grep -rhoP '^//go:build \K.*' --include='*_test.go' cmd coordinator core internal proto worker \
+	| grep -oE '\w+' | sort -u | grep -vxF $(addprefix -e ,$(PLATFORM_TAGS)) | paste -sd,)
+
+CI_TARGETS += test-plain test-python test-docs test-slurm test-partition
+
+.PHONY: lint check-generated fuzz ci-targets test-plain test-python test-docs test-slurm test-kubernetes test-partition dist
+
+lint: ## Run gofmt, go vet, golangci-lint (with the directions of imports) and buf lint
+	@unformatted=$$(git ls-files -z '*.go' | xargs -0 gofmt -l); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
+	go vet -tags '$(TAGS)' ./...
+	go vet -C core/vec/gen ./...
+	$(GOLANGCI) run --build-tags '$(TAGS)' ./...
+	cd core/vec/gen && $(GOLANGCI) run ./...
+	$(BUF) lint
+
+check-generated: ## Fail if the committed protos' Go code or assembly is stale
+	scripts/unchanged-by.sh $(MAKE) generate
+
+FUZZTIME ?= 1m
+fuzz: ## Fuzz the sweep parsers, each for FUZZTIME
+	go test ./internal/sweepfile -run '^$$' -fuzz FuzzArgs -fuzztime $(FUZZTIME)
+	go test ./internal/sweepfile -run '^$$' -fuzz FuzzYAML -fuzztime $(FUZZTIME)
+
+ci-targets: ## Run the tests that need more than Go
+	$(MAKE) $(CI_TARGETS)
+
+test-plain: ## Test the kernels without vector instructions
+	GODEBUG=cpu.avx2=off go test -short -count=1 ./core/...
+
+test-python: ## Test the Python SDK (PYTHON needs grpcio and protobuf)
+	go test -count=1 -tags python -run Python ./worker/host
+
+test-docs: ## Run the commands that the README and docs/ show
+	go test -count=1 -tags docs -run Docs ./cmd/phasescan
+
+test-slurm: ## Test against a real Slurm (as root, on Debian)
+	scripts/install-debian.sh slurmctld slurmd slurm-client munge iproute2
+	go test -count=1 -tags cluster -run Slurm -exec '$(CURDIR)/scripts/isolated.sh $(CURDIR)/scripts/with-slurm.sh' ./cmd/phasescan $(TESTFLAGS)
+
+test-kubernetes: .tools/kubernetes ## Test against a real Kubernetes API server (as root; needs micromamba)
+	scripts/install-debian.sh iproute2 openssl
+	PATH="$(CURDIR)/.tools/kubernetes/bin:$$PATH" \
+		go test -count=1 -tags cluster -run Kubernetes -exec '$(CURDIR)/scripts/isolated.sh $(CURDIR)/scripts/with-kubernetes.sh' ./cmd/phasescan $(TESTFLAGS)
+
+.tools/kubernetes:
+	micromamba create -q -y -p $(CURDIR)/$@ -c conda-forge kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
+
+test-partition: ## Test a worker behind a network partition that heals (as root, on Debian)
+	scripts/install-debian.sh iproute2
+	go test -count=1 -tags cluster -run Partition -exec $(CURDIR)/scripts/isolated.sh ./cmd/phasescan $(TESTFLAGS)
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+dist: ## Build release archives and their checksums in dist/
+	scripts/dist.sh $(PLATFORMS)
