@@ -64,7 +64,7 @@ func (k *track) secant(w *watcher, b bracket) (float64, bool) {
 // root estimates where the indicator crosses its level between two adjacent
 // samples. With a third sample beside them it uses inverse quadratic interpolation,
 // where Chandrupatla's test (Adv. Eng. Softw. 28, 145) says that this is safe. It is
-// false where bisection is the better choice.
+// false if the three are not monotonic, where bisection is the better choice.
 func (k *track) root(w *watcher, b bracket) (float64, bool) {
 	x, ok := k.secant(w, b)
 	lo, hi := k.ends(b)
@@ -85,8 +85,12 @@ func (k *track) root(w *watcher, b bracket) (float64, bool) {
 	}
 	fa, fb, fc := w.height(a), w.height(other), w.height(third)
 	xi, phi := (a.at-other.at)/(third.at-other.at), (fa-fb)/(fc-fb)
-	t := fa/(fb-fa)*fc/(fb-fc) + (third.at-a.at)/(other.at-a.at)*fa/(fc-fa)*fb/(fc-fb)
-	return a.at + t*(other.at-a.at), phi*phi < xi && (1-phi)*(1-phi) < 1-xi
+	if phi*phi < xi && (1-phi)*(1-phi) < 1-xi {
+		return a.at + (other.at-a.at)*fa/(fb-fa)*fc/(fb-fc) + (third.at-a.at)*fa/(fc-fa)*fb/(fc-fb), true
+	}
+	// A hyperbola through the three suits an indicator with a pole nearby, such as 1 − c/T.
+	slopeB, slopeC := (fb-fa)/(other.at-a.at), (fc-fa)/(third.at-a.at)
+	return a.at - fa*(fb-fc)/(fb*slopeC-fc*slopeB), phi > 0 && phi < 1
 }
 
 // indicated returns the part of a bracket of the phase in which a parting line's

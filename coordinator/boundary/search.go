@@ -3,6 +3,7 @@ package boundary
 import (
 	"math"
 	"slices"
+	"strconv"
 )
 
 // probe is a point that a track asks for.
@@ -95,20 +96,34 @@ func (s *search) ask(lo int, at float64) {
 
 func (s *search) bisect(lo int) { s.ask(lo, s.samples[lo].at+(s.samples[lo+1].at-s.samples[lo].at)/2) }
 
-// leave bisects the edge of a domain. Such an edge often lies exactly on the grid, so it first looks just beside one end.
+// leave searches for the edge of a domain. Such an edge often lies on the grid or
+// at a round number, so it looks just beside those, at one end of the bracket.
 func (s *search) leave(b bracket, besideLow bool, limit float64) {
 	lo, hi := s.ends(b)
+	end, step := &s.samples[b.hi], -0.9*limit
+	if besideLow {
+		end, step = &s.samples[b.lo], -step
+	}
 	switch {
 	case hi-lo <= limit:
 	case b.hi > b.lo+1:
 		s.closeIn(b, limit)
-	case s.samples[b.lo].origin != fromGrid || s.samples[b.hi].origin != fromGrid:
-		s.bisect(b.lo)
-	case besideLow:
-		s.ask(b.lo, lo+0.9*limit)
+	case end.origin == fromGrid || end.at == rounded(end.at):
+		s.ask(b.lo, end.at+step)
 	default:
-		s.ask(b.lo, hi-0.9*limit)
+		if middle := rounded(lo+(hi-lo)/2); middle > lo+(hi-lo)/4 && middle < hi-(hi-lo)/4 {
+			s.ask(b.lo, middle)
+		}
+		s.bisect(b.lo)
 	}
+}
+
+// roundDigits is the most significant digits of a round number.
+const roundDigits = 3
+
+func rounded(x float64) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', roundDigits-1, 64), 64)
+	return x
 }
 
 func (s *search) narrow(w *watcher, b bracket) {

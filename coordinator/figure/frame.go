@@ -124,11 +124,11 @@ const (
 
 var framePen = pen{color: ink, width: 0.8}
 
-func yTicks(s *scale, height float64) []tick { return s.ticks(max(4, int(height/30))) }
+func yTicks(s *scale, height float64) []tick { return s.ticks(max(5, int(height/30))) }
 
 // xTicks thins the labels until they are clear of each other.
 func xTicks(s *scale, width, size float64) []tick {
-	for count := max(4, int(width/38)); ; count-- {
+	for count := max(5, int(width/38)); ; count-- {
 		ticks := s.ticks(count)
 		if labels, widest := measure(ticks, size); count == 2 || float64(labels-1)*(widest+10) <= width {
 			return ticks

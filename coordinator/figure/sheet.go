@@ -79,7 +79,7 @@ func (f *Figure) frame(p *panel, in box, size float64) *frame {
 
 // heading draws the title and the panel's own keys above it.
 func (f *frame) heading() {
-	baseline := f.box.y - 6
+	baseline := f.box.y - 8
 	if len(f.keys) > 0 {
 		width := -float64(2 * keyGap)
 		for _, k := range f.keys {
