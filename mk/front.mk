@@ -1,7 +1,7 @@
 # Checks of the whole tree, tests against Python and clusters, and releases.
 
 PYTHON ?= $(or $(PHASESCAN_PYTHON),python3)
-export PHASESCAN_PYTHON = $(PYTHON)
+export PHASESCAN_PYTHON := $(PYTHON)
 
 # Every build tag that marks tests, so that vet and the linters see those too.
 PLATFORM_TAGS := amd64 arm64 linux darwin unix windows purego race ignore
