@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/phasescan/phasescan/coordinator/owner"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/internal/sweepfile"
@@ -82,8 +83,11 @@ func createRun(dir store.Dir, g *grid.Sweep, version string) (*store.Sweep, erro
 func source(g *grid.Sweep, version string) string { return string(sweepfile.Format(g, version)) }
 
 // Prepare readies a directory for a run that starts later, so that it can be read in the meantime.
-func Prepare(dir string, g *grid.Sweep, version string) error {
-	if err := checkRunDir(store.Dir(dir), &Run{Sweep: g}); err != nil {
+func Prepare(dir string, g *grid.Sweep, version string, fresh bool) error {
+	if live := owner.Live(dir); live != nil {
+		return &owner.BusyError{Dir: dir, Owner: live}
+	}
+	if err := checkRunDir(store.Dir(dir), &Run{Sweep: g, Fresh: fresh}); err != nil {
 		return err
 	}
 	s, err := createRun(store.Dir(dir), g, version)

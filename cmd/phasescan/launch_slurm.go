@@ -128,7 +128,7 @@ func (f *slurmFlags) scan(cmd *cobra.Command, args []string) error {
 	if _, err := checkNoJob(ctx, f.out); err != nil {
 		return err
 	}
-	if err := prepareRun(dir, s); err != nil {
+	if err := prepareRun(dir, s, f.fresh); err != nil {
 		return err
 	}
 	id, err := batch.Submit(ctx)

@@ -94,8 +94,8 @@ func checkReuse(dirs []string, out string) error {
 }
 
 // prepareRun readies dir for a run that starts later, so that it can be read in the meantime.
-func prepareRun(dir string, s *grid.Sweep) error {
-	return asUsage(coordinator.Prepare(dir, s, programVersion()))
+func prepareRun(dir string, s *grid.Sweep, fresh bool) error {
+	return asUsage(coordinator.Prepare(dir, s, programVersion(), fresh))
 }
 
 // storedPoints counts the results in dir, on the grid and off it.

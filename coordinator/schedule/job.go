@@ -30,8 +30,9 @@ type job struct {
 	single shardHeap   // the shards with exactly one lease
 	leases int
 
-	blocks, took float64 // decaying sums over results
-	proven       int64   // the most blocks in one result
+	blocks, took       float64 // decaying sums over results
+	allBlocks, allTook float64 // plain sums
+	proven             int64   // the most blocks in one result
 
 	service float64 // seconds granted, against Scheduler.share
 	served  LeaseID // its latest
@@ -99,6 +100,7 @@ func (j *job) measure(blocks int64, took, expected float64) {
 	const memory = 0.75
 	j.blocks = memory*j.blocks + float64(blocks)
 	j.took = memory*j.took + max(took, 1e-6)
+	j.allBlocks, j.allTook = j.allBlocks+float64(blocks), j.allTook+took
 	j.proven = max(j.proven, blocks)
 	j.service += took - expected
 }

@@ -6,8 +6,8 @@ import "slices"
 const (
 	usualSlice    = 0.25  // a shard's work: what a kill loses, and how long a new sweep waits
 	shortestSlice = 0.002 // at a job's very end
-	resultRate    = 2000  // results a second that slices grow to stay under
-	tailRate      = 20000 // the same at a job's very end
+	resultRate    = 4000  // results a second that slices grow to stay under
+	tailRate      = 40000 // the same at a job's very end
 	overrun       = 2     // slices after which a worker cuts a shard short
 	growth        = 16    // a shard's blocks, over the most yet seen in one result
 
@@ -15,7 +15,7 @@ const (
 	smallestShard = 4 << 10
 	leasedBytes   = 256 << 20 // of all leases together
 
-	pipeline = 0.02 // work that a thread holds, so that short shards hide the round trip
+	pipeline = 0.05 // spare work that a thread holds
 	deepest  = 64   // leases a thread
 
 	grace = 1.0 // past its expected end, before a shard gets a second copy
@@ -88,7 +88,8 @@ func (s *Scheduler) slice(j *job) float64 {
 	if j.cost() == 0 {
 		return longest
 	}
-	left := j.cost() * float64(j.queued) / threads
+	// Guessing too little costs only messages, and guessing too much idles every thread.
+	left := min(j.cost(), j.allTook/j.allBlocks) * float64(j.queued) / threads
 	return min(longest, max(left/4, shortestSlice, threads/tailRate))
 }
 

@@ -59,7 +59,7 @@ func TestEveryBlockIsStoredOnceUnderFaults(t *testing.T) {
 			for range 1 + w.random.IntN(6) {
 				w.machines = append(w.machines, &machine{threads: 1 + w.random.IntN(4), speed: 0.5 + w.random.Float64()})
 			}
-			w.check = w.checkPartition
+			w.audited = true
 			w.run(1e5)
 		})
 	}

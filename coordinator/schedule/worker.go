@@ -151,7 +151,8 @@ func (w *worker) wants(level int) bool {
 	if level == idle {
 		return !w.draining && n < w.threads
 	}
-	return !w.draining && (n < 2*w.threads || n < deepest*w.threads && w.load < pipeline*float64(w.threads))
+	// Its spare leases must last for a round trip.
+	return !w.draining && n < deepest*w.threads && float64(n-w.threads)*w.load <= pipeline*float64(n*w.threads)
 }
 
 func (s *Scheduler) enqueue(w *worker) {

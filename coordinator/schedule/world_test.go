@@ -28,7 +28,7 @@ type world struct {
 	results  int
 	capacity float64 // the integral over time of the speed of all connected threads
 	speed    float64 // that speed now
-	check    func()  // after each decision
+	audited  bool    // whether to check the invariants after each decision
 }
 
 type faults struct {
@@ -45,7 +45,7 @@ type load struct {
 	tile     int64
 	before   []float64 // the cost of all tiles before each
 	accepted span.Set  // by this coordinator, or stored by an earlier one
-	stored   span.Set
+	stored   int64
 	log      []span.Span
 	finished float64
 }
@@ -95,7 +95,7 @@ func (h *eventHeap) Pop() any {
 }
 
 func newWorld(t testing.TB, seed uint64, f faults) *world {
-	return &world{t: t, random: rand.New(rand.NewPCG(seed, 1)), faults: f, online: map[WorkerID]*machine{}, check: func() {}}
+	return &world{t: t, random: rand.New(rand.NewPCG(seed, 1)), faults: f, online: map[WorkerID]*machine{}}
 }
 
 func (w *world) after(delay float64, do func()) { heap.Push(&w.events, event{w.now + delay, do}) }
@@ -147,7 +147,7 @@ func (w *world) startCoordinator() {
 		for _, r := range l.log {
 			l.accepted.Add(r)
 		}
-		w.sched.Add(Job{ID: JobID(i), Kernel: "k", Blocks: l.stored.Missing(span.Span{End: l.blocks()}), BlockBytes: 1})
+		w.sched.Add(Job{ID: JobID(i), Kernel: "k", Blocks: l.accepted.Missing(span.Span{End: l.blocks()}), BlockBytes: 1})
 	}
 	if w.faults.restart > 0 {
 		w.after(w.faults.restart*w.random.ExpFloat64(), w.startCoordinator)
@@ -170,7 +170,9 @@ func (w *world) decide() {
 			})
 		}
 	}
-	w.check()
+	if w.audited {
+		w.checkPartition()
+	}
 }
 
 func (w *world) connect(m *machine) {
@@ -250,20 +252,21 @@ func (w *world) finish(r Result) {
 	}
 	w.results++
 	l, sched := w.loads[r.Job], w.sched
-	if l.accepted.Overlaps(r.Blocks) {
-		w.t.Fatalf("blocks %v were accepted twice", r.Blocks)
+	if w.audited {
+		if l.accepted.Overlaps(r.Blocks) {
+			w.t.Fatalf("blocks %v were accepted twice", r.Blocks)
+		}
+		l.accepted.Add(r.Blocks)
 	}
-	l.accepted.Add(r.Blocks)
 	w.after(w.faults.disk*w.random.Float64(), func() {
 		if w.sched != sched {
 			return // lost with its coordinator
 		}
 		sched.Stored(r.Bytes)
-		l.stored.Add(r.Blocks)
-		if w.faults.restart > 0 {
+		if w.audited {
 			l.log = append(l.log, r.Blocks)
 		}
-		if l.stored.Count() == l.blocks() {
+		if l.stored += r.Blocks.Len(); l.stored == l.blocks() {
 			l.finished = w.now
 		}
 	})
