@@ -44,7 +44,7 @@ func solveCapacity(s *parisi.Solver, req *kernel.Request, out *kernel.Result) er
 	// Closer to T = 1 the well drowns in rounding, but loads go as (1 − T)² and m_c as its root.
 	const closest = 1e-5
 	nearness := min(1, (1-t)/closest)
-	c := capacity{landscape: landscape{solver: s, t: min(t, 1-closest), tol: tol}, progress: req.Progress}
+	c := capacity{landscape: landscape{solver: s, t: min(t, 1-closest), tol: tol, signOnly: true}, progress: req.Progress}
 	found, err := c.lines(stepsOf(req.Point[1]))
 	if err != nil {
 		return err
@@ -80,9 +80,12 @@ func (c *capacity) lines(steps int) (found [4]estimate, err error) {
 	if found[0], found[1], err = c.contact(c.symmetric(), peak.X, 0.1, 2e-15); err != nil {
 		return found, err
 	}
+	if _, err = c.symmetric()(math.Atanh(found[1].value)); err != nil {
+		return found, err
+	}
 	symmetric, unstable := found[0].value, c.last.Replicon < 0 || c.t == 0
 	if unstable && steps != 0 {
-		if found[0], found[1], err = c.contact(c.lift(steps, c.tol/2, 1), math.Atanh(found[1].value), 1e-3, 0); err != nil {
+		if found[0], found[1], err = c.contact(c.lift(steps, c.tol/2, 1), math.Atanh(found[1].value), 2.5e-3, 1e-11); err != nil {
 			return found, err
 		}
 	}
@@ -124,23 +127,24 @@ func (c *capacity) star() (state, error) {
 // The first step from start is the given part of it, and no load exceeds most.
 func (c *capacity) load(start, step, most float64, indicator func() (estimate, error)) (estimate, error) {
 	var last estimate
-	f := func(logAlpha float64) (y float64, err error) {
+	var seen []scalar.Sample
+	root, err := scalar.Descend(func(logAlpha float64) (y float64, err error) {
 		if err := c.progress(); err != nil {
 			return 0, err
 		}
 		c.alpha = math.Exp(logAlpha)
 		last, err = indicator()
+		seen = append(seen, scalar.Sample{X: logAlpha, Y: last.value})
 		return last.value, err
+	}, math.Log(start), step, -80, math.Log(most), c.tol/10)
+	// The flattest chord that noise cannot swamp turns the indicator's error into the load's.
+	slope := math.Inf(1)
+	for _, s := range seen {
+		if apart := math.Abs(s.X - root); apart > 1e-6 {
+			slope = min(slope, math.Abs(s.Y-last.value)/apart)
+		}
 	}
-	root, err := scalar.Descend(f, math.Log(start), step, -80, math.Log(most), c.tol/100)
-	if err != nil {
-		return estimate{}, err
-	}
-	const nudge = 1e-5
-	at, alpha := last, c.alpha
-	below, err := f(root - nudge)
-	c.alpha = alpha
-	return estimate{alpha, alpha * (1e-14 + 1.5*(math.Abs(at.value)+at.err)*nudge/math.Abs(below-at.value))}, err
+	return estimate{c.alpha, c.alpha * (1e-14 + 1.5*(math.Abs(last.value)+last.err)/slope)}, err
 }
 
 // contact finds the load at which the lift's peak, now near u, touches zero, and the overlap there.
@@ -161,9 +165,6 @@ func (c *capacity) contact(lift scalar.Func, u, step, noise float64) (alpha, m e
 			m = estimate{now, change}
 		}
 	}
-	if err == nil {
-		_, err = lift(u)
-	}
 	return alpha, m, err
 }
 
@@ -181,7 +182,7 @@ func summit(f scalar.Func, u *float64, width float64) (float64, error) {
 		bend := (16*(y[3]+y[1]) - 30*y[2] - (y[4] + y[0])) / 12
 		move := slope / max(-bend, math.Abs(slope)/20)
 		*u += move * width
-		if math.Abs(move) < 2e-3 {
+		if math.Abs(move) < 0.02 {
 			return y[2] + slope*move/2, nil
 		}
 	}

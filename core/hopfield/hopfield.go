@@ -80,9 +80,9 @@ func hopfieldKernel() kernel.Kernel {
 					kernel.Column{Name: "gap", Symbol: "gap", Help: "convexity bound on the error of TΛ at the staircase that --detail prints", Costly: true}),
 				when(withM, supportColumns()...)),
 			Lines: []kernel.Line{
-				{Name: "capacity", Label: "capacity", Column: "margin", When: withoutM, Between: [][2]string{{name(metastable), name(spinGlass)}}},
-				{Name: "first_order", Label: "first-order line", Column: "t_lambda_excess", When: withoutM, Between: [][2]string{{name(stable), name(metastable)}}},
-				{Name: "glass", Label: "T = 1 + √α", Column: "glass_margin", When: withoutM, Between: [][2]string{{name(spinGlass), name(paramagnet)}}},
+				{Name: "capacity", Label: "capacity", Column: "margin", Between: [][2]string{{name(metastable), name(spinGlass)}}},
+				{Name: "first_order", Label: "first-order line", Column: "t_lambda_excess", Between: [][2]string{{name(stable), name(metastable)}}},
+				{Name: "glass", Label: "T = 1 + √α", Column: "glass_margin", Between: [][2]string{{name(spinGlass), name(paramagnet)}}},
 				{Name: "almeida_thouless", Label: "de Almeida–Thouless", Column: "replicon_star", When: withoutM},
 			},
 			Figures: []kernel.Figure{

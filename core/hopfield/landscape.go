@@ -20,6 +20,8 @@ type landscape struct {
 	alpha, t float64
 	steps    int
 	tol      float64
+	// signOnly lets the search for the peak stop once its sign is plain.
+	signOnly bool
 
 	// last is the newest slice, at u.
 	last parisi.Solution
@@ -78,14 +80,19 @@ func (l *landscape) peak() (scalar.Sample, error) {
 	// This start is never on the far side of the dip.
 	start := min(2.2-0.3*math.Log(min(l.alpha, 1)/0.14), 1.5*math.Atanh(math.Sqrt(max(0, 1-l.t)))+1.5*math.Pow(l.alpha, 0.25), saturated-1)
 	best, err := l.climb(l.symmetric(), start, 1.2, 0)
-	if err != nil || math.IsInf(best.Y, -1) || !l.broken() {
+	if err == nil && best.X > 0 {
+		_, err = l.symmetric()(best.X)
+	}
+	if err != nil || math.IsInf(best.Y, -1) || !l.broken() || l.settled(best.Y, 0.02) {
 		return best, err
 	}
-	if best, err = l.climb(l.lift(l.steps, 2e-5, 1), best.X, 1.08, 3e-4); err != nil || best.Y < -0.012 {
+	if best, err = l.climb(l.lift(l.steps, 2e-5, 1), best.X, 1.08, 3e-4); err != nil || best.Y < -0.012 || l.settled(best.Y, 2e-3) {
 		return best, err
 	}
 	return l.climb(l.lift(l.steps, l.tol, 1), best.X, 1.02, 5*l.tol)
 }
+
+func (l *landscape) settled(lift, doubt float64) bool { return l.signOnly && math.Abs(lift) > doubt }
 
 // climb walks uphill from start, by this factor at first, and refines the peak no further than noise allows.
 func (l *landscape) climb(lift scalar.Func, start, factor, noise float64) (scalar.Sample, error) {
@@ -110,6 +117,9 @@ func (l *landscape) climb(lift scalar.Func, start, factor, noise float64) (scala
 				a, c = c, a
 			}
 			return scalar.Maximum(lift, a, b, c, func(best scalar.Sample, rise float64) bool {
+				if l.settled(best.Y, 0.02) && rise < math.Abs(best.Y)/4 {
+					return true
+				}
 				if best.Y+rise < -0.012 {
 					return rise < 3e-4
 				}
@@ -154,19 +164,22 @@ func (l *landscape) stationary(peak scalar.Sample, side float64) (state, error) 
 
 	// An error in the lift moves the zero by about itself over the root of the peak.
 	accuracy := max(l.tol/20, min(30*l.tol, 30*l.tol*math.Sqrt(peak.Y)))
-	fine, step := along(l.lift(l.steps, accuracy, l.tol)), 0.05*math.Sqrt(peak.Y)
+	fine := along(l.lift(l.steps, accuracy, l.tol))
 	if peak.Y > 3e-3 && side == inner {
 		// Rough slices find the place and the slope, and one Newton step from a fine slice is then enough.
 		var slope float64
-		if x, slope, err = roughZero(along(l.lift(l.steps, 1e-3, 1)), x, end); err == nil {
-			y, err = fine(x)
+		if x, slope, err = roughZero(along(l.lift(l.steps, 1e-3, 1)), x, end); err != nil {
+			return state{}, err
 		}
-		if move := -y / slope; err != nil || math.Abs(move) < 3000*l.tol {
-			return l.state(side * move), err
+		for range 3 {
+			y, err := fine(x)
+			if move := -y / slope; err != nil || math.Abs(move) < 5000*l.tol {
+				return l.state(side * move), err
+			}
+			x = min(max(x-y/slope, 0), end)
 		}
-		x, step = min(max(x-y/slope, 0), end), math.Abs(y/slope)/50
 	}
-	_, err = scalar.Descend(fine, x, step, 0, end, 10*l.tol)
+	_, err = scalar.Descend(fine, x, 0.05*math.Sqrt(peak.Y), 0, end, 10*l.tol)
 	return l.state(0), err
 }
 

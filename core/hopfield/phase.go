@@ -46,10 +46,10 @@ func surveyAt(solver *parisi.Solver, alpha, t float64, steps int, tol float64, w
 	if glassMargin(alpha, t) > 0 {
 		s.phase = spinGlass
 	}
-	l := landscape{solver: solver, alpha: alpha, t: t, steps: steps, tol: tol}
+	l := landscape{solver: solver, alpha: alpha, t: t, steps: steps, tol: tol, signOnly: !whole}
 	peak := scalar.Sample{Y: math.Inf(-1)}
 	var err error
-	// No load above 0.14 has a well with any breaking, and no temperature of 1 or more.
+	// There is no well for T ≥ 1, and the capacity never reaches 0.14.
 	if whole || t < 1 && alpha < 0.2 {
 		if peak, err = l.peak(); err != nil {
 			return s, err

@@ -26,7 +26,7 @@ func (a *anchor) place(p *profile, field, sigma float64) {
 	n := len(p.phi)
 	centre, width := min(field/p.h, 1e15), sigma/p.h
 	// The far tail toward zero is kept, since it carries 1 − m when that is tiny.
-	below, above := (tail+5)*width, (tail+1)*width
+	below, above := min((tail+5)*width, math.Hypot(centre, tail*width)+1), tail*width
 	if width < resolved {
 		below, above = reach+1, reach+1
 	}

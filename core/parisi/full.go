@@ -32,12 +32,16 @@ func (s *Solver) full(p Problem, goal Goal, symmetric Solution) (out Solution, r
 	// The support is about instability·T² wide, or all of [0, v] at m = 0.
 	slight := min(max(math.Sqrt(goal.slope())/2, 5e-6), 2e-5)
 	narrow := func(width float64) (Solution, bool, error) {
-		symmetric.Error += math.Pow(width/(c.t*c.t), 3)
-		symmetric.SlopeError += math.Pow(width/(c.t*c.t), 2)
+		part := width / (c.t * c.t)
+		symmetric.Error += part * part * part
+		symmetric.SlopeError += part * part
 		return symmetric, false, nil
 	}
 	if v < slight*c.t*c.t || c.square > 0 && instability < 1e-13 {
 		return narrow(min(v, slight*c.t*c.t))
+	}
+	if c.ising.grade == rough && instability < 0.02 {
+		c.ising.grade = normal
 	}
 	width, err := c.width(v, instability)
 	if err != nil {
@@ -49,7 +53,7 @@ func (s *Solver) full(p Problem, goal Goal, symmetric Solution) (out Solution, r
 	if err := c.start(width); err != nil {
 		return out, false, err
 	}
-	if out, err = c.extrapolate(goal); err != nil {
+	if out, err = c.extrapolate(goal, math.Abs(symmetric.Energy)/spread(v, c.t)); err != nil {
 		return out, false, err
 	}
 	if c.t > p.T {
@@ -86,7 +90,10 @@ func (c *smooth) width(v, instability float64) (float64, error) {
 	st.resize(1)
 	st.X[0] = 0
 	guess := instability * (2 + instability) * c.t * c.t / 1.6
-	c.ising.fine = c.ising.fine || c.square < 1e-3*v/(v+c.t*c.t)
+	// The foot's equation is a small difference when m is.
+	if c.square < 1e-3*v/(v+c.t*c.t) {
+		c.ising.grade = fine
+	}
 	_, err := scalar.Descend(func(odds float64) (float64, error) {
 		st.Floor, st.Gap[0] = v/(1+math.Exp(odds)), v/(1+math.Exp(-odds))
 		err := c.ising.evaluate(st, c.t, c.M, plain)
@@ -103,7 +110,7 @@ func (c *smooth) start(width float64) error {
 	if c.square > 0 {
 		nw.z = append(nw.z, math.Log(c.stairs.Floor))
 	}
-	nw.r, nw.inverse = resize(nw.r, len(nw.z)), nw.inverse[:0]
+	nw.r, nw.inverse, nw.central = resize(nw.r, len(nw.z)), nw.inverse[:0], false
 	slopes := nw.z[:c.cells]
 	clear(slopes)
 	c.scale = 1
@@ -125,28 +132,32 @@ func (c *smooth) start(width float64) error {
 }
 
 // extrapolate solves ever finer staircases until their limit meets the goal.
-func (c *smooth) extrapolate(goal Goal) (Solution, error) {
+// energy is the size of Solution.Energy against the spread.
+func (c *smooth) extrapolate(goal Goal, energy float64) (Solution, error) {
 	var table romberg
 	base := c.cells / 2
 	var out Solution
 	valueTol := math.Sqrt(min(goal.Value, 1e-4)) / 100
-	tol := min(goal.slope()/100, valueTol)
-	for level, factor := range [...]int{2, 3, 4, 6, 8, 12, 16, 24, 32, 48} {
+	tol := min(goal.slope()/100, goal.Bulk*max(energy, 1e-3)/100, valueTol)
+	for level, factor := range [...]int{2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64} {
 		if level > 0 {
 			c.refine(base * factor)
 		}
 		c.lay(c.newton.z)
 		c.weigh(tol / valueTol)
-		miss, err := c.newton.solve(c, tol)
+		// Steps leave the value a small gradient, so it also feels the miss itself.
+		gradient := math.Pow(min(1, math.Exp(c.newton.z[c.cells])/(c.t*c.t))/float64(c.cells), 2)
+		miss, err := c.newton.solve(c, min(tol, goal.Value/15/min(gradient, 1.0/36)))
 		if err != nil {
 			return out, err
 		}
 		step := c.report(c.Problem, c.t, math.Sqrt(c.ising.atoms[0].chi2))
 		step.SlopeError = miss
-		step.Error += math.Pow(miss*valueTol/tol, 2)
+		inGain := miss * valueTol / tol
+		step.Error += inGain*inGain + miss*gradient
 		var bulk, ends float64
 		out, bulk, ends = table.add(factor, step, c.t)
-		if out.Error <= 0.8*goal.Value && out.SlopeError <= 0.8*goal.Field && bulk <= goal.Bulk && ends <= goal.Ends/2 {
+		if out.Error <= 0.8*goal.Value && out.SlopeError <= 0.8*goal.Field && bulk <= goal.Bulk && ends <= goal.Ends/2 && c.cells >= min(c.Steps, 8) {
 			return out, nil
 		}
 	}

@@ -1,6 +1,9 @@
 package parisi
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Gap bounds, by convexity, how far the objective at a Hopfield law lies above
 // its minimum TΦ. It is a floating-point bound, and NaN below T = 1e-7, where rounding swamps it.
@@ -15,7 +18,7 @@ func (s *Solver) Gap(l *Law, h Hopfield) (float64, error) {
 	if meanSquare(ms) == 1 {
 		return 0, nil
 	}
-	g.fine = true
+	g.grade = fine
 	if err := g.evaluate(&l.Staircase, t, ms, plain); err != nil {
 		return 0, err
 	}
@@ -90,6 +93,11 @@ func (l *Law) surround(t, beyond float64) (split Staircase, atoms []int) {
 	split.Floor = l.Floor / 1000
 	if l.Floor > 0 {
 		cut(l.Floor-split.Floor, 0, above[0])
+		last := len(split.X) - 1
+		gaps := approach(split.Gap[last])
+		slices.Reverse(gaps)
+		split.Gap, split.X = append(split.Gap[:last], gaps...), append(split.X, make([]float64, len(gaps)-1)...)
+		atoms[0] = len(split.X)
 	} else {
 		atoms = append(atoms, 0)
 	}
@@ -97,8 +105,18 @@ func (l *Law) surround(t, beyond float64) (split Staircase, atoms []int) {
 		cut(gap, l.X[i], above[i+1])
 	}
 	const parts = 16
-	for range parts {
-		split.Gap, split.X = append(split.Gap, beyond/parts), append(split.X, 1/t)
+	for _, gap := range append(approach(beyond/parts), slices.Repeat([]float64{beyond / parts}, parts-1)...) {
+		split.Gap, split.X = append(split.Gap, gap), append(split.X, 1/t)
 	}
 	return split, atoms
+}
+
+// approach cuts a gap into parts that double. A barely unstable atom has the potential's peak close beside it.
+func approach(gap float64) []float64 {
+	const halvings = 14
+	parts := []float64{math.Ldexp(gap, -halvings)}
+	for i := range halvings {
+		parts = append(parts, math.Ldexp(gap, i-halvings))
+	}
+	return parts
 }

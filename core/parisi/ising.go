@@ -21,8 +21,7 @@ type ising struct {
 	// deficits, if kept, holds the integral of 1 − z over each gap.
 	deficits []float64
 
-	// fine halves every spacing.
-	fine bool
+	grade grade
 
 	layers []*layer
 	depth  int // the layers in use; the first is the top
@@ -76,11 +75,8 @@ func (g *ising) backward(s *Staircase, t float64, ms []float64, how mode) (drift
 	}
 	// Nodes end where the profile has died away, or the field never goes.
 	bare := math.Atanh(strongest(ms))
-	grid := mesh{decay: max(15, bare+12), limit: bare + 2*variance + (tail+1)*math.Sqrt(variance) + 1, coarsest: math.Sqrt(variance) / 3.5}
-	grid.relative = 0.3
-	if g.fine {
-		grid.relative /= 2
-	}
+	grid := mesh{decay: max(g.grade.decay, bare+g.grade.decay-3), limit: bare + 2*variance + (tail+1)*math.Sqrt(variance) + 1, coarsest: math.Sqrt(variance) / 3.5}
+	grid.relative = g.grade.spacing
 	top := terminalWithin(min(grid.coarsest, grid.relative))
 	if len(s.X) == 0 {
 		top = terminalWithin(math.Sqrt(variance) / 2.4)
@@ -106,7 +102,7 @@ func (g *ising) backward(s *Staircase, t float64, ms []float64, how mode) (drift
 			from := g.layers[g.depth-1]
 			x := s.X[i] * t
 			h := grid.spacing(above, from.h, x)
-			g.push(atom).descend(from, x, part, h, grid.nodes(above, h), &g.work)
+			g.push(atom).descend(from, x, part, h, g.grade.tail, grid.nodes(above, h), &g.work)
 		}
 	}
 	return drift, nil
@@ -188,30 +184,4 @@ func (g *ising) forward(steps int, t float64, deficits bool, parity float64) {
 		}
 		l.fold(landed, parity, &g.work)
 	}
-}
-
-// mesh decides each layer's nodes from the variance above it, in units of T.
-type mesh struct {
-	relative, coarsest float64 // bounds on the spacing: against the profile's scale, and absolute
-	decay, limit       float64 // where the terminal profile ends, and where every one does
-	whole              bool    // reach the limit on every layer
-}
-
-func (m *mesh) spacing(above, h, x float64) float64 {
-	if 2*h <= m.relative*min(math.Sqrt(1+above), 1/math.Abs(x)) && 2*h <= m.coarsest {
-		return 2 * h
-	}
-	return h
-}
-
-func (m *mesh) nodes(above, h float64) int {
-	// The tail exp(−2y), smoothed by a Gaussian, is down by exp(−2·decay) here.
-	end := m.decay + above
-	if above > m.decay {
-		end = 2 * math.Sqrt(m.decay*above)
-	}
-	if m.whole || end > m.limit {
-		end = m.limit
-	}
-	return vec.Pad(max(int(end/h)+1, 3*vec.Width))
 }

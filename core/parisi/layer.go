@@ -50,7 +50,7 @@ func (p *profile) extend(src *profile, half int) {
 }
 
 // descend makes l from the layer above, on n nodes of spacing h.
-func (l *layer) descend(above *layer, x, variance, h float64, n int, w *scratch) {
+func (l *layer) descend(above *layer, x, variance, h, tail float64, n int, w *scratch) {
 	if math.Abs(x) < 1e-200 {
 		x = 1e-200
 	}

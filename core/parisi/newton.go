@@ -22,6 +22,8 @@ type newton struct {
 	weights []float64
 	// inverse is the inverse Jacobian by rows, or empty if none is known.
 	inverse []float64
+	// central asks for wide, central differences, which cost double and suffer less from rounding.
+	central bool
 
 	r, step, trial, next, change, row, jacobian []float64
 }
@@ -60,7 +62,7 @@ func (s *newton) solve(sys system, tol float64) (float64, error) {
 		if idle++; size < best/2 {
 			best, idle = size, 0
 		}
-		if size <= tol || idle > 9 && size < 1e4*tol {
+		if size <= tol || idle > 9 && size < 50*tol {
 			if current {
 				return size, nil
 			}
@@ -125,17 +127,25 @@ func (s *newton) update(a float64) {
 }
 
 func (s *newton) differentiate(sys system) error {
-	const delta = 1e-5
 	n := len(s.z)
 	s.jacobian = resize(s.jacobian, n*n)
-	for j := range n {
+	moved := func(j int, by float64, r []float64) error {
 		copy(s.trial, s.z)
-		s.trial[j] -= delta
-		if err := evaluate(sys, s.trial, s.next); err != nil {
+		s.trial[j] += by
+		return evaluate(sys, s.trial, r)
+	}
+	for j := range n {
+		high, up, down := s.r, 0.0, 1e-5
+		var err error
+		if s.central {
+			high, up, down = s.change, 1e-3, 1e-3
+			err = moved(j, up, high)
+		}
+		if err := errors.Join(err, moved(j, -down, s.next)); err != nil {
 			return err
 		}
 		for i := range n {
-			s.jacobian[i*n+j] = (s.r[i] - s.next[i]) / delta
+			s.jacobian[i*n+j] = (high[i] - s.next[i]) / (up + down)
 		}
 	}
 	s.inverse = resize(s.inverse, n*n)

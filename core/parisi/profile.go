@@ -18,8 +18,6 @@ func (p *profile) resize(h float64, n int) {
 	p.h, p.phi, p.r, p.chi = h, resize(p.phi, n), resize(p.r, n), resize(p.chi, n)
 }
 
-func (p *profile) first(n int) profile { return profile{p.h, p.phi[:n], p.r[:n], p.chi[:n]} }
-
 const (
 	// widest is where the terminal profile is cut: 1 − tanh is 1e-27 there.
 	widest = 32

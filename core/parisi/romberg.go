@@ -57,7 +57,7 @@ func (r *romberg) add(factor int, step Solution, t float64) (out Solution, bulk,
 	// before it guards against a change that is small by chance.
 	var errs [4]float64
 	for i := range errs {
-		errs[i] = max(changes[i], r.changes[i]/200)
+		errs[i] = max(changes[i], r.changes[i]/50)
 		if r.count < 3 {
 			errs[i] = 3 * changes[i]
 		}

@@ -18,7 +18,7 @@ type Solver struct {
 // Solve finds the optimum of p, or fails if it cannot meet the goal.
 func (s *Solver) Solve(p Problem, goal Goal) (Solution, error) {
 	m, size := p.M[0], math.Sqrt(meanSquare(p.M))
-	s.ising.fine = goal.slope() < 3e-8
+	s.ising.grade = normal
 	// Faint magnetisations change nothing but the field, which is linear in them. They drown in rounding.
 	faint := size < 1e-13
 	if faint {
@@ -43,6 +43,11 @@ func (s *Solver) Solve(p Problem, goal Goal) (Solution, error) {
 }
 
 func (s *Solver) broken(p Problem, goal Goal, symmetric Solution) (Solution, error) {
+	if p.Steps != Full {
+		// The best steps follow the slope of x, so they need a good start.
+		goal.Value, goal.Field = min(goal.Value, 1e-8), min(goal.Field, 1e-5)
+	}
+	s.ising.grade = gradeFor(goal)
 	out, resolved, err := s.full(p, goal, symmetric)
 	if !resolved {
 		s.stairs.resize(0)
@@ -68,8 +73,8 @@ func (s *Solver) report(p Problem, t, gain float64) Solution {
 	}
 	// The spatial sums are good to this, against the terms that they give.
 	out.Error = 3e-14*(math.Abs(g.value)+p.T) + 2e-15*(math.Abs(share)+out.Variance)
-	if len(st.X) > 0 && !g.fine {
-		out.Error += 3e-12 * math.Sqrt(out.Variance)
+	if len(st.X) > 0 {
+		out.Error += g.grade.err * math.Sqrt(out.Variance)
 	}
 	return out
 }

@@ -64,6 +64,7 @@ func (s *Solver) stepped(p Problem, goal Goal, full Solution) (Solution, error) 
 func (c *stepped) solve(tol float64) (float64, error) {
 	st, nw, k := &c.stairs, &c.newton, c.Steps
 	nw.z, nw.weights, nw.inverse = resize(nw.z, 2*k+1), resize(nw.weights, 2*k+1), nw.inverse[:0]
+	nw.central = c.narrow || k > 8
 	top := st.Top()
 	spread := spread(top, c.t)
 	for i, gap := range st.Gap {

@@ -1,0 +1,84 @@
+package hopfield
+
+import (
+	"math"
+	"testing"
+)
+
+// A dense scan of slices must find nothing that the search missed.
+func TestLandscapesAgreeWithTheirSlices(t *testing.T) {
+	b := newBench()
+	draws(0.02, func(d *dice) {
+		alpha, temp, _ := d.hard()
+		if d.IntN(2) == 0 {
+			temp = d.oneOf(0, d.log(1e-3, 1), d.Float64())
+			alpha = min(0.138, 0.26*(1-temp)*(1-temp)) * d.oneOf(d.even(0, 1.2), d.log(1e-4, 10))
+		}
+		r := b.at(t, "hopfield alpha T", alpha, temp)
+		slice := func(m float64) row { return b.at(t, "hopfield alpha T m", alpha, temp, m) }
+		slack := 1e-7
+		if r.cells["margin"] < -0.01 {
+			slack = 1e-3
+		}
+		best, at := 1-max(temp, 1+math.Sqrt(alpha)), 0.01
+		scan := func(low, high, factor float64) {
+			for u := low; u < high; u *= factor {
+				m := math.Tanh(u)
+				if lift := b.at(t, "hopfield alpha T m tol=1e-7", alpha, temp, m).cells["slope"] / m; lift > best {
+					best, at = lift, u
+				}
+			}
+		}
+		scan(0.01, 12, 1.15)
+		scan(at/1.15, at*1.15, 1.02)
+		scan(at/1.02, at*1.02, 1.003)
+		if alpha > 0 {
+			r.between(t, "margin", best-slack-1e-5, best+slack+1e-4)
+		}
+		if r.cells["margin"] <= 0 {
+			return
+		}
+		for _, state := range []string{"star", "barrier"} {
+			if m := r.cells["m_"+state]; m < 1-1e-7 {
+				// The slope must change sign within the tolerance on m.
+				if below, above := slice(m - 1e-7).cells["slope"], slice(m + 1e-7).cells["slope"]; below*above > 0 {
+					t.Errorf("%s: the slope is %g and %g about m_%s", r.args, below, above, state)
+				}
+				r.near(t, "t_lambda_"+state, slice(m).cells["t_lambda"], 2e-9)
+			}
+		}
+		slice(0.5).near(t, "phase", r.cells["phase"], 0)
+	})
+}
+
+func TestCapacityLinesPartThePhases(t *testing.T) {
+	b := newBench()
+	draws(0.01, func(d *dice) {
+		temp := d.oneOf(d.log(1e-4, 0.03), d.even(0.02, 0.03), d.Float64(), 1-d.log(1e-3, 0.1), 0)
+		r := b.mustSolve(t, spell("hopfield-capacity T", temp))
+		if t.Failed() {
+			return
+		}
+		beside := func(column string, by float64) row { return b.at(t, "hopfield alpha T", r.cells[column]+by, temp) }
+		beside("alpha_c", -2e-9).near(t, "phase", float64(metastable), 0)
+		beside("alpha_c", 2e-9).near(t, "phase", float64(spinGlass), 0)
+		beside("alpha_m", -1e-8).near(t, "phase", float64(stable), 0)
+		beside("alpha_m", 1e-8).near(t, "phase", float64(metastable), 0)
+		if !math.IsNaN(r.cells["alpha_at"]) {
+			beside("alpha_at", -1e-8).between(t, "replicon_star", 0, 1)
+			beside("alpha_at", 1e-9).between(t, "replicon_star", -1, 0)
+		}
+		tight := b.at(t, "hopfield-capacity T tol=1e-10", temp)
+		for _, column := range []string{"alpha_c", "m_c", "alpha_m", "alpha_at"} {
+			r.near(t, column, tight.cells[column], r.cells[column+"_error"]+tight.cells[column+"_error"])
+		}
+	})
+}
+
+func TestCapacityVanishesSmoothlyAtOne(t *testing.T) {
+	b := newBench()
+	ratio := b.at(t, "hopfield-capacity T", 1-1e-4).cells["alpha_c"] / 1e-8
+	for _, cold := range []float64{2e-5, 5e-6, 1e-9} {
+		b.at(t, "hopfield-capacity T", 1-cold).near(t, "alpha_c", ratio*cold*cold, 1e-3*ratio*cold*cold)
+	}
+}
