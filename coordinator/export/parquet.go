@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"math"
-	"runtime"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
@@ -52,8 +51,13 @@ func parquetSchema(all []field) *parquet.Schema {
 	return parquet.NewSchema("results", g)
 }
 
-// parquetColumn returns a function that appends the values of column number i in a batch.
-func parquetColumn(f field, i int) func([]parquet.Value, *table.Batch) []parquet.Value {
+// valueChunk is how many values are built at a time, so that they stay in the cache.
+const valueChunk = 512
+
+// columnWriter writes one column's part of a batch.
+type columnWriter func(*table.Batch) error
+
+func parquetColumn(w *parquet.ColumnWriter, f field, i int) columnWriter {
 	var levels []parquet.Value
 	for l, level := range f.levels {
 		v := parquet.ByteArrayValue([]byte(level))
@@ -62,62 +66,60 @@ func parquetColumn(f field, i int) func([]parquet.Value, *table.Batch) []parquet
 		}
 		levels = append(levels, v.Level(0, 1, i))
 	}
-	null := parquet.NullValue().Level(0, 0, i)
-	return func(values []parquet.Value, b *table.Batch) []parquet.Value {
-		for _, x := range f.cells(b) {
-			switch {
-			case math.IsNaN(x):
-				values = append(values, null)
-			case f.kind == number:
-				values = append(values, parquet.DoubleValue(x).Level(0, 1, i))
-			case f.kind == integer:
-				values = append(values, parquet.Int64Value(int64(x)).Level(0, 1, i))
-			default:
-				values = append(values, levels[int(x)])
+	null, values := parquet.NullValue().Level(0, 0, i), make([]parquet.Value, valueChunk)
+	return func(b *table.Batch) error {
+		for cells := range slices.Chunk(f.cells(b), valueChunk) {
+			for row, x := range cells {
+				switch {
+				case math.IsNaN(x):
+					values[row] = null
+				case levels != nil:
+					values[row] = levels[int(x)]
+				case row > 0 && math.Float64bits(x) == math.Float64bits(cells[row-1]):
+					values[row] = values[row-1]
+				case f.kind == integer:
+					values[row] = parquet.Int64Value(int64(x)).Level(0, 1, i)
+				default:
+					values[row] = parquet.DoubleValue(x).Level(0, 1, i)
+				}
+			}
+			if _, err := w.WriteRowValues(values[:len(cells)]); err != nil {
+				return err
 			}
 		}
-		return values
+		return nil
 	}
 }
 
-func parquetMessages(i int) func([]parquet.Value, *table.Batch) []parquet.Value {
-	return func(values []parquet.Value, b *table.Batch) []parquet.Value {
-		for row := range b.Len() {
-			v := parquet.NullValue().Level(0, 0, i)
-			if message := b.Message(row); message != "" {
-				v = parquet.ByteArrayValue([]byte(message)).Level(0, 1, i)
+func parquetMessages(w *parquet.ColumnWriter, i int) columnWriter {
+	var values []parquet.Value
+	null := parquet.NullValue().Level(0, 0, i)
+	return func(b *table.Batch) error {
+		values = slices.Grow(values[:0], b.Len())[:b.Len()]
+		for row := range values {
+			if values[row] = null; b.Message(row) != "" {
+				values[row] = parquet.ByteArrayValue([]byte(b.Message(row))).Level(0, 1, i)
 			}
-			values = append(values, v)
 		}
-		return values
+		_, err := w.WriteRowValues(values)
+		return err
 	}
 }
 
 func writeParquet(ctx context.Context, t table.Table, w io.Writer) error {
 	all := fields(t.Sweep())
-	var columns []func([]parquet.Value, *table.Batch) []parquet.Value
-	for i, f := range all {
-		columns = append(columns, parquetColumn(f, i))
-	}
-	columns = append(columns, parquetMessages(len(all)))
-
 	out := parquet.NewGenericWriter[parquet.Row](w, parquetSchema(all), parquet.Compression(&parquet.Snappy),
 		parquet.KeyValueMetadata(SweepKey, t.Source()), parquet.WriteBufferSize(writeBuffer))
-	writers := out.ColumnWriters()
-	scratch := make([][]parquet.Value, min(runtime.GOMAXPROCS(0), len(columns)))
+	var columns []columnWriter
+	for i, f := range all {
+		columns = append(columns, parquetColumn(out.ColumnWriters()[i], f, i))
+	}
+	columns = append(columns, parquetMessages(out.ColumnWriters()[len(all)], len(all)))
 	cells := 0
 	err := t.Scan(ctx, table.All(t.Sweep()), func(b *table.Batch) error {
 		var g errgroup.Group
-		for thread := range scratch {
-			g.Go(func() error {
-				for i := thread; i < len(columns); i += len(scratch) {
-					scratch[thread] = columns[i](scratch[thread][:0], b)
-					if _, err := writers[i].WriteRowValues(scratch[thread]); err != nil {
-						return err
-					}
-				}
-				return nil
-			})
+		for _, write := range columns {
+			g.Go(func() error { return write(b) })
 		}
 		if err := g.Wait(); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"image/draw"
@@ -23,10 +24,8 @@ type pngCanvas struct {
 }
 
 func newPNG(w, h float64) canvas {
-	c := &pngCanvas{image: image.NewRGBA(image.Rect(0, 0, pixels(w), pixels(h)))}
-	for i := range c.image.Pix {
-		c.image.Pix[i] = 0xff
-	}
+	across, down := pixels(w), pixels(h)
+	c := &pngCanvas{image: &image.RGBA{Pix: bytes.Repeat([]byte{0xff}, 4*across*down), Stride: 4 * across, Rect: image.Rect(0, 0, across, down)}}
 	c.gg = gg.NewContextForRGBA(c.image)
 	c.gg.Scale(density, density)
 	c.gg.SetLineCapButt()

@@ -31,7 +31,7 @@ type pen struct {
 	dash  []float64
 }
 
-// canvas is one output format.
+// canvas is one output format. It starts white.
 type canvas interface {
 	// fill uses the non-zero winding rule.
 	fill(loops [][]point, c color.NRGBA)
@@ -87,7 +87,6 @@ func FormatOf(path string) (Format, error) {
 // Write encodes the figure.
 func (f *Figure) Write(w io.Writer, format Format) error {
 	on := map[Format]func(w, h float64) canvas{PNG: newPNG, SVG: newSVG, PDF: newPDF}[format](f.width, f.height)
-	on.fill([][]point{box{0, 0, f.width, f.height}.corners()}, white)
 	for _, draw := range f.shapes {
 		draw(on)
 	}

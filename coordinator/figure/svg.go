@@ -21,7 +21,8 @@ type svgCanvas struct {
 func newSVG(w, h float64) canvas {
 	return &svgCanvas{out: fmt.Appendf(nil, `<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="%gpt" height="%gpt" viewBox="0 0 %[1]g %[2]g" `+
-		`font-family="Liberation Sans, Arial, Helvetica, sans-serif" stroke-linejoin="round" xml:space="preserve">`+"\n", w, h)}
+		`font-family="Liberation Sans, Arial, Helvetica, sans-serif" stroke-linejoin="round" xml:space="preserve">
+<rect width="100%%" height="100%%" fill="#ffffff"/>`+"\n", w, h)}
 }
 
 func (c *svgCanvas) path(paths [][]point) {
