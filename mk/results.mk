@@ -1,0 +1,18 @@
+# Tests of exports and the web page against their real readers, and the README's figures.
+
+CI_TARGETS += test-export test-browser
+
+.PHONY: test-export test-browser images bench-results
+
+test-export: ## Load every export with pandas and NumPy (PYTHON needs pandas and pyarrow)
+	go test -count=1 -tags python -run Pandas ./coordinator/export
+
+test-browser: ## Test the web page in Chromium; TESTFLAGS='-screenshots DIR' keeps pictures
+	command -v chromium >/dev/null || scripts/install-debian.sh chromium
+	go test -count=1 -tags browser -run Browser ./coordinator/web $(TESTFLAGS)
+
+images: build ## Redraw the figures in docs/images
+	scripts/images.sh bin/phasescan docs/images
+
+bench-results: build ## Time export and plot at a million and ten million points
+	scripts/bench-results.sh bin/phasescan
