@@ -5,14 +5,17 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/phasescan/phasescan/core/kernel"
 )
 
 // letters spells out the Greek letters that users type, in lower case, with their look-alikes.
-var letters = strings.NewReplacer("α", "alpha", "δ", "delta", "∆", "delta", "μ", "mu", "µ", "mu", "-", "_")
+var letters = strings.NewReplacer("α", "alpha", "δ", "delta", "∆", "delta", "μ", "mu", "-", "_")
 
-func fold(name string) string { return letters.Replace(strings.ToLower(strings.TrimSpace(name))) }
+func fold(name string) string {
+	return letters.Replace(strings.ToLower(norm.NFKC.String(strings.TrimSpace(name))))
+}
 
 // find returns the position of the item that name stands for. Spellings gives an
 // item's own name and then its aliases.

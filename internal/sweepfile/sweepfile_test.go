@@ -64,6 +64,7 @@ var goodArgs = map[string]string{
 }
 
 var goodFiles = map[string]string{
+	"kernel:\u00a0ｍｏｄｅｌ\nparameters:\n\u00a0\u00a0T: 1":                                   "T:1",
 	head + "  T: {from: 1, to: 10, count: 46}\n  snr: {from: 1, to: 2, step: 0.5}":        "T=1..10:46 snr=1..2:3",
 	head + "  T: {From: 1, To: 100, Count: 3, Scale: Log}\nwith: GAP":                     "T=1..100:3:log gap",
 	head + "  T: &range 0 .. 1:5\n  delta: *range\nwith: [gap, gap]":                      "T=0..1:5 delta=0..1:5 gap",

@@ -72,6 +72,7 @@ func (d *Draft) readParameters(n *yaml.Node) error {
 // decode returns the one document in data, or nil. Aliases stay unexpanded.
 func decode(data []byte) (*yaml.Node, error) {
 	var root *yaml.Node
+	data = bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" ")) // as pasted from a web page
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
@@ -94,7 +95,7 @@ func explainYAML(err error) string {
 	for _, hint := range [][2]string{
 		{"UTF-", "save the file as UTF-8"},
 		{"control characters", "save the file as UTF-8 text"},
-		{"cannot start any token", "indent with spaces, not tabs"},
+		{"cannot start any token", "indent with spaces, not tabs, and remove any ``` lines"},
 		{"tab character", "indent with spaces, not tabs"},
 		{"mapping values are not allowed", "check the indentation and the colons: one with a space after each name, and no space in a range such as 0..1:11"},
 		{"expected ',' or", "close each bracket"},
