@@ -42,7 +42,7 @@ test-docs: ## Run the commands that the README and docs/ show
 
 test-slurm: ## Test against a real Slurm (as root, on Debian)
 	scripts/install-debian.sh slurmctld slurmd slurm-client munge iproute2
-	go test -count=1 -tags cluster -run Slurm -exec '$(CURDIR)/scripts/isolated.sh $(CURDIR)/scripts/with-slurm.sh' ./cmd/phasescan $(TESTFLAGS)
+	go test -count=1 -tags cluster -run Slurm -parallel 5 -exec '$(CURDIR)/scripts/isolated.sh $(CURDIR)/scripts/with-slurm.sh' ./cmd/phasescan $(TESTFLAGS)
 
 test-kubernetes: .tools/kubernetes ## Test against a real Kubernetes API server (as root; needs micromamba)
 	scripts/install-debian.sh iproute2 openssl

@@ -64,6 +64,22 @@ func TestPythonVersionFollowsItsFilesAndNotTheirPlace(t *testing.T) {
 	}
 }
 
+func TestPythonVersionFollowsModulesFromElsewhere(t *testing.T) {
+	plugin, elsewhere := filepath.Join(t.TempDir(), "model.py"), t.TempDir()
+	t.Setenv("PYTHONPATH", elsewhere)
+	version := func(shared string) string {
+		err := errors.Join(os.WriteFile(filepath.Join(elsewhere, "shared.py"), []byte(shared), 0o600),
+			os.WriteFile(plugin, []byte("import phasescan, shared\n@phasescan.kernel(['y'])\ndef f(x): return shared.Y"), 0o600))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return start(t, Options{Plugin: plugin}).Kernels()[0].Version
+	}
+	if before, after := version("Y = 1"), version("Y = 22"); before == after {
+		t.Error("an edit left the version at", after)
+	}
+}
+
 func TestPythonStartErrorsNameTheCause(t *testing.T) {
 	for source, want := range map[string]string{
 		"def f(:":            "SyntaxError",

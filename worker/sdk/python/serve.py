@@ -83,6 +83,14 @@ def local_modules():
     return files
 
 
+def distant_modules():
+    """List the loaded modules that are not installed, wherever a change of sys.path found them."""
+    files = (getattr(sys.modules[name], "__dict__", {}).get("__file__") for name in sorted(sys.modules))
+    library = os.path.dirname(os.__file__) + os.sep
+    return [f for f in files if isinstance(f, str) and os.path.isfile(f) and f != PLUGIN and not f.startswith(library)
+            and not {"site-packages", "dist-packages"} & set(f.split(os.sep))]
+
+
 class Solver:
     """Calls one kernel's function, and keeps the pulse."""
 
@@ -257,7 +265,7 @@ def main():
         load_module("phasescan_plugin", code, PLUGIN)
         if not sdk._kernels:
             sys.exit("it defines no kernel; decorate a function with @phasescan.kernel(columns=[...])")
-        service = Service(protocol, sdk._kernels, modules)
+        service = Service(protocol, sdk._kernels, list(dict.fromkeys(modules + distant_modules())))
     except Exception as error:
         sys.exit(user_traceback(error))
     calls = queue.SimpleQueue()
