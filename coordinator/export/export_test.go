@@ -124,7 +124,7 @@ var sameBits = cmp.Comparer(func(a, b float64) bool {
 
 func TestFloatsRoundTrip(t *testing.T) {
 	rapid.Check(t, func(check *rapid.T) {
-		values := []float64{0, math.Copysign(0, -1), math.NaN(), math.Inf(1), math.Inf(-1), 5e-324, math.MaxFloat64}
+		values := []float64{0, math.Copysign(0, -1), math.NaN(), math.Inf(1), math.Inf(-1), 5e-324, math.MaxFloat64, -2.2250738585072014e-308, -0.00012345678901234567}
 		values = append(values, rapid.SliceOf(rapid.Map(rapid.Uint64(), math.Float64frombits)).Draw(check, "values")...)
 		r := echo(t, values)
 		for _, f := range []export.Format{export.CSV, export.Parquet, export.NPZ} {

@@ -98,7 +98,7 @@ func writeNPZ(ctx context.Context, t table.Table, w io.Writer, spoolDir string) 
 		spools[i] = spool
 	}
 	var out []byte
-	err := t.Scan(ctx, table.All(s), func(b *table.Batch) error {
+	err := scanAll(ctx, t, func(b *table.Batch) error {
 		for i := range results {
 			out = appendNpy(out[:0], &results[i], results[i].cells(b))
 			if _, err := spools[i].Write(out); err != nil {

@@ -116,7 +116,7 @@ func writeParquet(ctx context.Context, t table.Table, w io.Writer) error {
 	}
 	columns = append(columns, parquetMessages(out.ColumnWriters()[len(all)], len(all)))
 	cells := 0
-	err := t.Scan(ctx, table.All(t.Sweep()), func(b *table.Batch) error {
+	err := scanAll(ctx, t, func(b *table.Batch) error {
 		var g errgroup.Group
 		for _, write := range columns {
 			g.Go(func() error { return write(b) })
