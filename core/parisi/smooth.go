@@ -98,7 +98,7 @@ func (c *smooth) weigh(valueShare float64) {
 	}
 	weights[n] = support
 	if c.square > 0 {
-		weights[n+1] = spread * math.Pow(st.Floor/top, 2)
+		weights[n+1] = spread * st.Floor * st.Floor / (top * top)
 	}
 	c.newton.weights = weights
 }
