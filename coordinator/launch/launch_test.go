@@ -9,16 +9,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 )
 
 func TestWarningTime(t *testing.T) {
-	for limit, want := range map[string]time.Duration{
+	for limit, want := range map[string]float64{
 		"": 180, "UNLIMITED": 180, "0": 180, "1": 15, "0:30": 15, "8": 120, "2:40": 40, "0:04:00": 60, "4:00:00": 180, "0-0:2": 30, "2-0": 180,
 	} {
-		if got, err := warningTime(limit); err != nil || got != want*time.Second {
+		if got, err := warningTime(limit); err != nil || got.Seconds() != want {
 			t.Errorf("--time %s gives %v, %v", limit, got, err)
 		}
 	}
