@@ -139,7 +139,8 @@ func (s *hopfieldSolver) survey(alpha, t float64, steps int, tol float64, req *k
 	v[colMStar], v[colTLambdaStar] = found.star.m, found.star.tLambda
 	v[colMBarrier], v[colTLambdaBarrier] = found.barrier.m, found.barrier.tLambda
 	v[colFreeEnergy], v[colExcess] = freeEnergy(alpha, t, best.tLambda), found.star.tLambda-found.zero.tLambda
-	if t > 0 {
+	// The replicon goes as (1 − m)/T, which is all rounding if both are tiny.
+	if t > 0 && max(t, 1-found.star.m) > 1e-8 {
 		v[colRepliconStar] = found.star.replicon
 	}
 	if req.Detail && alpha > 0 {

@@ -15,9 +15,8 @@ func (s *Solver) full(p Problem, goal Goal, symmetric Solution) (out Solution, r
 	v := symmetric.Variance
 	computed := max(p.T, chill*math.Sqrt(v))
 	thaw := s.thaw(p, goal, symmetric, computed)
-	c.t = max(p.T, thaw.t)
-	// K goes as 1/T wherever the temperature was raised.
-	instability := (1-symmetric.Replicon)*computed/c.t - 1
+	c.t = max(computed, thaw.t)
+	instability := (1-symmetric.Replicon)*max(p.T, frozen*computed)/c.t - 1
 	if c.t > p.T && instability < 0.3 {
 		symmetric.Error += 2 * thaw.value
 		symmetric.SlopeError += 2 * thaw.slope
@@ -78,7 +77,7 @@ func (s *Solver) thaw(p Problem, goal Goal, symmetric Solution, computed float64
 	leverage := 3 + (s.ising.strongestField()+math.Sqrt(v))/(v*density)
 	value := min(goal.Value, goal.slope()/leverage) / 10
 	t := min(max(math.Sqrt(value/(0.85*density)), math.Cbrt(2*value*stiffness)), 0.02*math.Sqrt(v))
-	return thaw{max(t, computed), value, value * leverage}
+	return thaw{t, value, value * leverage}
 }
 
 // width estimates V − v₀: it finds the foot's v₀ with the symmetric variance on top and x = 0.

@@ -38,7 +38,7 @@ type Problem struct {
 // Goal is the absolute accuracy asked of a Solution. An infinite one costs nothing.
 type Goal struct {
 	Value, Field float64
-	// Bulk applies to T·Chi, and to Energy relative to the lesser of itself and 1.
+	// Bulk applies to T·Chi, and to Energy relative to itself.
 	Bulk float64
 	// Ends applies to QMin and QMax, and to Variance relative to itself.
 	Ends float64

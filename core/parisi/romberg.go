@@ -50,7 +50,7 @@ func (r *romberg) add(factor int, step Solution, t float64) (out Solution, bulk,
 	changes := [4]float64{
 		change(out.Value, old.Value),
 		change(out.Field, old.Field),
-		max(t*change(out.Chi, old.Chi), change(out.Energy, old.Energy)/min(1, math.Abs(out.Energy)+1e-300)),
+		max(t*change(out.Chi, old.Chi), change(out.Energy, old.Energy)/(math.Abs(out.Energy)+1e-300)),
 		max(change(out.QMin, old.QMin), change(out.QMax, old.QMax), change(out.Variance, old.Variance)/out.Variance),
 	}
 	// A change measures the error of the limit before, so it is generous. The one

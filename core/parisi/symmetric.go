@@ -10,6 +10,9 @@ import (
 // replica-symmetric or stepped solution is computed at. It changes them by its square.
 const chill = 2e-7
 
+// frozen is the part of the raised temperature that stands for T = 0 in the replicon, which is infinite there.
+const frozen = 1e-200
+
 // symmetric solves the replica-symmetric problem, and leaves its staircase in s.stairs.
 func (s *Solver) symmetric(p Problem) (Solution, error) {
 	st, g := &s.stairs, &s.ising
@@ -59,6 +62,7 @@ func (s *Solver) symmetric(p Problem) (Solution, error) {
 		gain = (1 - b) / a
 	}
 	out := s.report(p, p.T, gain)
-	out.Replicon = 1 - g.atoms[0].chi2/(gain*gain)
+	// K goes as 1/T wherever the temperature is raised.
+	out.Replicon = 1 - g.atoms[0].chi2/(gain*gain)*t/max(p.T, frozen*t)
 	return out, nil
 }
