@@ -12,9 +12,9 @@ import (
 func capacityKernel() kernel.Kernel {
 	var columns []kernel.Column
 	for _, c := range []kernel.Column{
-		number("alpha_c", "capacity αc", "the largest load with a retrieval well; 0 for T ≥ 1"),
-		number("m_c", "contact overlap mc", "the overlap at which the well vanishes"),
-		number("alpha_m", "first-order load αm", "the load at which the well's floor equals Λ(0)"),
+		number("alpha_c", "capacity α_c", "the largest load with a retrieval well; 0 for T ≥ 1"),
+		number("m_c", "contact overlap m_c", "the overlap at which the well vanishes"),
+		number("alpha_m", "first-order load α_m", "the load at which the well's floor equals Λ(0)"),
 		number("alpha_at", "de Almeida–Thouless load", "the load at which the retrieval state's replicon vanishes; only for 0 < T < 0.0251"),
 	} {
 		columns = append(columns, c, number(c.Name+"_error", "error", "estimated absolute error of "+c.Name))

@@ -22,7 +22,7 @@ func mixedKernel() kernel.Kernel {
 				m, tolParam(),
 			},
 			Columns: []kernel.Column{
-				number("phi_mix", "Φmix", "Φmix(γ; m)"),
+				number("phi_mix", "Φ_{mix}", "Φmix(γ; m)"),
 				number("h", "multiplier h", "−∂Φmix/∂m"),
 				number("y_max", "top of the spherical path", "top of the optimal spherical path, to 1e-4"),
 				number("y_low", "lower bound on it", "the lower bound on y_max that holds at every m"),

@@ -71,6 +71,9 @@ func (s *Solver) report(p Problem, t, gain float64) Solution {
 	if len(st.X) == 0 {
 		out.QMin = out.QMax
 	}
+	if st.Floor == 0 && meanSquare(p.M) == 0 {
+		out.QMin = 0
+	}
 	// The spatial sums are good to this, against the terms that they give.
 	out.Error = 3e-14*(math.Abs(g.value)+p.T) + 2e-15*(math.Abs(share)+out.Variance)
 	if len(st.X) > 0 {
