@@ -166,6 +166,7 @@ func TestBadInputNamesTheCauseAndTheFix(t *testing.T) {
 		check(text, want, err)
 	}
 	for text, want := range map[string]string{
+		head + "  T: [" + strings.Repeat("1,", 2e6):                   "far over the limit",
 		head + "  T: 1" + strings.Repeat(" ", MaxBytes):               "over the limit of 4 MiB",
 		head + "  T: " + strings.Repeat("[", 1e6):                     "exceeded max depth",
 		head + "  T: [" + strings.Repeat("1,", grid.MaxListed) + "1]": "over the limit of 100000",

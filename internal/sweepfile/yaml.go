@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/phasescan/phasescan/core/grid"
 )
 
 // MaxBytes is the size of the largest sweep file.
@@ -21,6 +23,10 @@ func ParseYAML(name string, data []byte) (*Draft, error) {
 	d := &Draft{file: name}
 	if len(data) > MaxBytes {
 		return nil, d.errorf(0, "it is over the limit of %d MiB; use ranges such as 0..1:101 in place of long lists", MaxBytes>>20)
+	}
+	// The parser spends 200 bytes on each item, so what is far past the limit is refused before it.
+	if items := bytes.Count(data, []byte(",")) + bytes.Count(data, []byte("\n")); items > 3*grid.MaxListed {
+		return nil, d.errorf(0, "its %d lines and commas are far over the limit of %d values in lists; use ranges such as 0..1:101", items, grid.MaxListed)
 	}
 	root, err := decode(data)
 	if err != nil {
