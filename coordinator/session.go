@@ -106,11 +106,10 @@ func (c *Coordinator) receive(w *session, stream pb.WorkService_WorkServer) erro
 		if err != nil {
 			return err
 		}
-		if result := m.GetResult(); result != nil {
+		for _, result := range m.GetResults().GetResults() {
 			if err := c.accept(w, result); err != nil {
 				return status.Errorf(codes.InvalidArgument, "the result of lease %d is rejected: %v", result.GetLease(), err)
 			}
-			continue
 		}
 		c.mu.Lock()
 		c.hear(w, m)
@@ -119,7 +118,7 @@ func (c *Coordinator) receive(w *session, stream pb.WorkService_WorkServer) erro
 	}
 }
 
-// hear takes any message but a result.
+// hear takes the part of a message that is not results.
 func (c *Coordinator) hear(w *session, m *pb.WorkRequest) {
 	var advanced []schedule.LeaseID
 	for _, id := range m.GetHeartbeat().GetAdvanced() {
@@ -175,8 +174,10 @@ func (c *Coordinator) accept(w *session, m *pb.WorkRequest_Result) error {
 	w.points += int64(shard.Rows.Len())
 	w.rate.add(int64(shard.Rows.Len()))
 	l.job.arrived = append(l.job.arrived, shard)
+	if l.job.awaited -= shard.Blocks.Len(); l.job.awaited == 0 {
+		close(l.job.complete)
+	}
 	signal(l.job.wake)
-	c.dispatch()
 	return nil
 }
 

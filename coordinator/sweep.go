@@ -42,16 +42,18 @@ type sweep struct {
 
 // job is a list of blocks that the scheduler is working through.
 type job struct {
-	id      schedule.JobID
-	sweep   *sweep
-	list    store.List
-	points  []kernel.Point // nil for the grid
-	sources []*reuser
-	abort   context.CancelCauseFunc
-	wake    chan struct{}
+	id       schedule.JobID
+	sweep    *sweep
+	list     store.List
+	points   []kernel.Point // nil for the grid
+	sources  []*reuser
+	abort    context.CancelCauseFunc
+	wake     chan struct{} // a result has arrived
+	complete chan struct{} // closed when the last has
 
 	// Guarded by Coordinator.mu.
 	arrived []store.Shard
+	awaited int64 // blocks
 }
 
 // drive takes a sweep to its end, unless the context ends first.
@@ -117,16 +119,12 @@ func (c *Coordinator) compute(ctx context.Context, j *job, blocks int64) error {
 	}
 	ctx, j.abort = context.WithCancelCause(ctx)
 	defer j.abort(nil)
-	j.wake = make(chan struct{}, 1)
+	j.wake, j.complete, j.awaited = make(chan struct{}, 1), make(chan struct{}), left
 	c.addJob(j, spec)
-	for left > 0 && ctx.Err() == nil {
-		select {
-		case <-ctx.Done():
-		case <-j.wake:
-			stored, err := c.flush(ctx, j)
-			if left -= stored; err != nil {
-				j.abort(err)
-			}
+	for left > 0 && j.gather(ctx) {
+		stored, err := c.flush(ctx, j)
+		if left -= stored; err != nil {
+			j.abort(err)
 		}
 	}
 	c.removeJob(j)
@@ -135,6 +133,20 @@ func (c *Coordinator) compute(ctx context.Context, j *job, blocks int64) error {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	return err
+}
+
+// gather waits for a result, and then a little for others to share its fsync. It reports whether to go on.
+func (j *job) gather(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+	case <-j.wake:
+		select {
+		case <-ctx.Done():
+		case <-j.complete:
+		case <-time.After(25 * time.Millisecond):
+		}
+	}
+	return ctx.Err() == nil
 }
 
 func (j *job) blockBytes() int64 {

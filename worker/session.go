@@ -29,8 +29,9 @@ type session struct {
 	changed  *sync.Cond // of waiting or closing
 	waiting  []*lease
 	running  map[uint64]*lease
-	advanced map[uint64]bool // since the last heartbeat
-	closing  bool            // no lease starts any more
+	advanced map[uint64]bool          // since the last heartbeat
+	results  []*pb.WorkRequest_Result // not yet sent
+	closing  bool                     // no lease starts any more
 }
 
 type lease struct {
@@ -73,6 +74,7 @@ func (w *worker) connect(ctx context.Context) (welcomed bool, err error) {
 		}
 		s.drain()
 		threads.Wait()
+		s.flush()
 		s.sendMu.Lock()
 		defer s.sendMu.Unlock()
 		s.halfClosed = true

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 	"github.com/phasescan/phasescan/worker/host"
 )
@@ -54,14 +56,54 @@ func (s *session) solve(ctx context.Context, h *host.Host, l *lease) {
 	refused, isRefusal := errors.AsType[*host.RefusedError](err)
 	switch {
 	case err == nil:
-		s.send(&pb.WorkRequest{Kind: &pb.WorkRequest_Result_{Result: &pb.WorkRequest_Result{
+		s.deliver(&pb.WorkRequest_Result{
 			Lease: l.id, FirstBlock: l.task.First, BlockCount: answer.Blocks, Rows: answer.Rows, Nanos: int64(time.Since(start)),
-		}}})
+		})
 	case ctx.Err() != nil:
 	case isRefusal:
 		s.send(&pb.WorkRequest{Kind: &pb.WorkRequest_Objection_{Objection: &pb.WorkRequest_Objection{Lease: l.id, Reason: refused.Reason}}})
 	default:
 		// The fault is this machine's, or its plugin was edited. Other workers may do better.
 		s.stop(err)
+	}
+}
+
+// deliver sends a result. While many leases wait, shards are short and a
+// message would cost more than one, so small results are held for a moment.
+func (s *session) deliver(r *pb.WorkRequest_Result) {
+	const (
+		plenty = 16 // leases a thread
+		small  = 4 << 10
+		moment = 20 * time.Millisecond
+	)
+	hold := proto.Size(r) < small
+	s.mu.Lock()
+	s.results = append(s.results, r)
+	if hold = hold && len(s.waiting) >= plenty*s.Threads; hold && len(s.results) == 1 {
+		time.AfterFunc(moment, s.flush)
+	}
+	s.mu.Unlock()
+	if !hold {
+		s.flush()
+	}
+}
+
+// flush sends the results that are held.
+func (s *session) flush() {
+	s.sendMu.Lock()
+	defer s.sendMu.Unlock()
+	s.mu.Lock()
+	results := s.results
+	s.results = nil
+	s.mu.Unlock()
+	// Many threads may have added to them while the stream was blocked.
+	for len(results) > 0 {
+		n := 0
+		for size := 0; n < len(results) && size < 1<<20; n++ {
+			size += proto.Size(results[n])
+		}
+		// Recv reports how the stream ends.
+		_ = s.stream.Send(&pb.WorkRequest{Kind: &pb.WorkRequest_Results_{Results: &pb.WorkRequest_Results{Results: results[:n]}}})
+		results = results[n:]
 	}
 }

@@ -46,6 +46,7 @@ func (f *coordinatorFlags) start(ctx context.Context, config coordinator.Config,
 		return nil, usage(errors.New("--advertise needs --listen"))
 	}
 	config.Listen, config.Advertise, config.Kernels, config.Version = f.listen, f.advertise, builtinKernels(), programVersion()
+	spareCollections()
 	c, err := coordinator.Start(ctx, config)
 	if err != nil {
 		return nil, asUsage(err)

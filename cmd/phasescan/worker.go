@@ -87,6 +87,7 @@ that it has started.`,
 				stopping, cancel = context.WithTimeout(stopping, deadline)
 				defer cancel()
 			}
+			spareCollections()
 			options.Drain = stopping.Done()
 			if err := worker.Run(now, options); now.Err() == nil {
 				return err

@@ -19,7 +19,9 @@ const (
 	maxMessage  = 64 << 20
 	pingEvery   = 15 * time.Second
 	pingTimeout = 20 * time.Second
-	bearer      = "Bearer "
+	// A fixed window spares the ping that gRPC otherwise sends with each message to size it.
+	window = 4 << 20
+	bearer = "Bearer "
 )
 
 // Dial returns a connection to the coordinator, which is made on first use.
@@ -33,6 +35,7 @@ func (f *File) Dial() (*grpc.ClientConn, error) {
 		grpc.WithPerRPCCredentials(token(f.Secret)),
 		// Clusters set https_proxy for the outside world, where no coordinator is.
 		grpc.WithNoProxy(),
+		grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingEvery, Timeout: pingTimeout}),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessage)),
 	)
@@ -69,6 +72,7 @@ func (c *Credentials) NewServer(permits func(role Role, method string) bool) (*g
 	return grpc.NewServer(
 		grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS13})),
 		grpc.MaxRecvMsgSize(maxMessage),
+		grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingEvery, Timeout: pingTimeout}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingEvery / 3, PermitWithoutStream: true}),
 		grpc.WaitForHandlers(true),

@@ -75,7 +75,7 @@ type WorkRequest struct {
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*WorkRequest_Hello_
-	//	*WorkRequest_Result_
+	//	*WorkRequest_Results_
 	//	*WorkRequest_Heartbeat_
 	//	*WorkRequest_Drain_
 	//	*WorkRequest_Objection_
@@ -130,10 +130,10 @@ func (x *WorkRequest) GetHello() *WorkRequest_Hello {
 	return nil
 }
 
-func (x *WorkRequest) GetResult() *WorkRequest_Result {
+func (x *WorkRequest) GetResults() *WorkRequest_Results {
 	if x != nil {
-		if x, ok := x.Kind.(*WorkRequest_Result_); ok {
-			return x.Result
+		if x, ok := x.Kind.(*WorkRequest_Results_); ok {
+			return x.Results
 		}
 	}
 	return nil
@@ -174,8 +174,8 @@ type WorkRequest_Hello_ struct {
 	Hello *WorkRequest_Hello `protobuf:"bytes,1,opt,name=hello,proto3,oneof"`
 }
 
-type WorkRequest_Result_ struct {
-	Result *WorkRequest_Result `protobuf:"bytes,2,opt,name=result,proto3,oneof"`
+type WorkRequest_Results_ struct {
+	Results *WorkRequest_Results `protobuf:"bytes,2,opt,name=results,proto3,oneof"`
 }
 
 type WorkRequest_Heartbeat_ struct {
@@ -192,7 +192,7 @@ type WorkRequest_Objection_ struct {
 
 func (*WorkRequest_Hello_) isWorkRequest_Kind() {}
 
-func (*WorkRequest_Result_) isWorkRequest_Kind() {}
+func (*WorkRequest_Results_) isWorkRequest_Kind() {}
 
 func (*WorkRequest_Heartbeat_) isWorkRequest_Kind() {}
 
@@ -452,6 +452,51 @@ func (x *WorkRequest_Result) GetNanos() int64 {
 	return 0
 }
 
+// Results lets very short shards share a message.
+type WorkRequest_Results struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Results       []*WorkRequest_Result  `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WorkRequest_Results) Reset() {
+	*x = WorkRequest_Results{}
+	mi := &file_phasescan_v1_work_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WorkRequest_Results) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WorkRequest_Results) ProtoMessage() {}
+
+func (x *WorkRequest_Results) ProtoReflect() protoreflect.Message {
+	mi := &file_phasescan_v1_work_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WorkRequest_Results.ProtoReflect.Descriptor instead.
+func (*WorkRequest_Results) Descriptor() ([]byte, []int) {
+	return file_phasescan_v1_work_proto_rawDescGZIP(), []int{0, 2}
+}
+
+func (x *WorkRequest_Results) GetResults() []*WorkRequest_Result {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
 // Heartbeat is sent every few seconds.
 type WorkRequest_Heartbeat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -463,7 +508,7 @@ type WorkRequest_Heartbeat struct {
 
 func (x *WorkRequest_Heartbeat) Reset() {
 	*x = WorkRequest_Heartbeat{}
-	mi := &file_phasescan_v1_work_proto_msgTypes[4]
+	mi := &file_phasescan_v1_work_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -475,7 +520,7 @@ func (x *WorkRequest_Heartbeat) String() string {
 func (*WorkRequest_Heartbeat) ProtoMessage() {}
 
 func (x *WorkRequest_Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_work_proto_msgTypes[4]
+	mi := &file_phasescan_v1_work_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -488,7 +533,7 @@ func (x *WorkRequest_Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkRequest_Heartbeat.ProtoReflect.Descriptor instead.
 func (*WorkRequest_Heartbeat) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_work_proto_rawDescGZIP(), []int{0, 2}
+	return file_phasescan_v1_work_proto_rawDescGZIP(), []int{0, 3}
 }
 
 func (x *WorkRequest_Heartbeat) GetAdvanced() []uint64 {
@@ -509,7 +554,7 @@ type WorkRequest_Drain struct {
 
 func (x *WorkRequest_Drain) Reset() {
 	*x = WorkRequest_Drain{}
-	mi := &file_phasescan_v1_work_proto_msgTypes[5]
+	mi := &file_phasescan_v1_work_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -521,7 +566,7 @@ func (x *WorkRequest_Drain) String() string {
 func (*WorkRequest_Drain) ProtoMessage() {}
 
 func (x *WorkRequest_Drain) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_work_proto_msgTypes[5]
+	mi := &file_phasescan_v1_work_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -534,7 +579,7 @@ func (x *WorkRequest_Drain) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkRequest_Drain.ProtoReflect.Descriptor instead.
 func (*WorkRequest_Drain) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_work_proto_rawDescGZIP(), []int{0, 3}
+	return file_phasescan_v1_work_proto_rawDescGZIP(), []int{0, 4}
 }
 
 func (x *WorkRequest_Drain) GetReturned() []uint64 {
@@ -555,7 +600,7 @@ type WorkRequest_Objection struct {
 
 func (x *WorkRequest_Objection) Reset() {
 	*x = WorkRequest_Objection{}
-	mi := &file_phasescan_v1_work_proto_msgTypes[6]
+	mi := &file_phasescan_v1_work_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -567,7 +612,7 @@ func (x *WorkRequest_Objection) String() string {
 func (*WorkRequest_Objection) ProtoMessage() {}
 
 func (x *WorkRequest_Objection) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_work_proto_msgTypes[6]
+	mi := &file_phasescan_v1_work_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -580,7 +625,7 @@ func (x *WorkRequest_Objection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkRequest_Objection.ProtoReflect.Descriptor instead.
 func (*WorkRequest_Objection) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_work_proto_rawDescGZIP(), []int{0, 4}
+	return file_phasescan_v1_work_proto_rawDescGZIP(), []int{0, 5}
 }
 
 func (x *WorkRequest_Objection) GetLease() uint64 {
@@ -609,7 +654,7 @@ type WorkResponse_Definition struct {
 
 func (x *WorkResponse_Definition) Reset() {
 	*x = WorkResponse_Definition{}
-	mi := &file_phasescan_v1_work_proto_msgTypes[7]
+	mi := &file_phasescan_v1_work_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -621,7 +666,7 @@ func (x *WorkResponse_Definition) String() string {
 func (*WorkResponse_Definition) ProtoMessage() {}
 
 func (x *WorkResponse_Definition) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_work_proto_msgTypes[7]
+	mi := &file_phasescan_v1_work_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -671,7 +716,7 @@ type WorkResponse_Lease struct {
 
 func (x *WorkResponse_Lease) Reset() {
 	*x = WorkResponse_Lease{}
-	mi := &file_phasescan_v1_work_proto_msgTypes[8]
+	mi := &file_phasescan_v1_work_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -683,7 +728,7 @@ func (x *WorkResponse_Lease) String() string {
 func (*WorkResponse_Lease) ProtoMessage() {}
 
 func (x *WorkResponse_Lease) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_work_proto_msgTypes[8]
+	mi := &file_phasescan_v1_work_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -724,10 +769,10 @@ var File_phasescan_v1_work_proto protoreflect.FileDescriptor
 
 const file_phasescan_v1_work_proto_rawDesc = "" +
 	"\n" +
-	"\x17phasescan/v1/work.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\"\xdb\x06\n" +
+	"\x17phasescan/v1/work.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\"\xa5\a\n" +
 	"\vWorkRequest\x127\n" +
-	"\x05hello\x18\x01 \x01(\v2\x1f.phasescan.v1.WorkRequest.HelloH\x00R\x05hello\x12:\n" +
-	"\x06result\x18\x02 \x01(\v2 .phasescan.v1.WorkRequest.ResultH\x00R\x06result\x12C\n" +
+	"\x05hello\x18\x01 \x01(\v2\x1f.phasescan.v1.WorkRequest.HelloH\x00R\x05hello\x12=\n" +
+	"\aresults\x18\x02 \x01(\v2!.phasescan.v1.WorkRequest.ResultsH\x00R\aresults\x12C\n" +
 	"\theartbeat\x18\x03 \x01(\v2#.phasescan.v1.WorkRequest.HeartbeatH\x00R\theartbeat\x127\n" +
 	"\x05drain\x18\x04 \x01(\v2\x1f.phasescan.v1.WorkRequest.DrainH\x00R\x05drain\x12C\n" +
 	"\tobjection\x18\x05 \x01(\v2#.phasescan.v1.WorkRequest.ObjectionH\x00R\tobjection\x1a\xe1\x01\n" +
@@ -745,7 +790,9 @@ const file_phasescan_v1_work_proto_rawDesc = "" +
 	"\vblock_count\x18\x03 \x01(\x03R\n" +
 	"blockCount\x12&\n" +
 	"\x04rows\x18\x04 \x01(\v2\x12.phasescan.v1.RowsR\x04rows\x12\x14\n" +
-	"\x05nanos\x18\x05 \x01(\x03R\x05nanos\x1a'\n" +
+	"\x05nanos\x18\x05 \x01(\x03R\x05nanos\x1aE\n" +
+	"\aResults\x12:\n" +
+	"\aresults\x18\x01 \x03(\v2 .phasescan.v1.WorkRequest.ResultR\aresults\x1a'\n" +
 	"\tHeartbeat\x12\x1a\n" +
 	"\badvanced\x18\x01 \x03(\x04R\badvanced\x1a#\n" +
 	"\x05Drain\x12\x1a\n" +
@@ -789,43 +836,45 @@ func file_phasescan_v1_work_proto_rawDescGZIP() []byte {
 }
 
 var file_phasescan_v1_work_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_phasescan_v1_work_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_phasescan_v1_work_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_phasescan_v1_work_proto_goTypes = []any{
 	(Protocol)(0),                   // 0: phasescan.v1.Protocol
 	(*WorkRequest)(nil),             // 1: phasescan.v1.WorkRequest
 	(*WorkResponse)(nil),            // 2: phasescan.v1.WorkResponse
 	(*WorkRequest_Hello)(nil),       // 3: phasescan.v1.WorkRequest.Hello
 	(*WorkRequest_Result)(nil),      // 4: phasescan.v1.WorkRequest.Result
-	(*WorkRequest_Heartbeat)(nil),   // 5: phasescan.v1.WorkRequest.Heartbeat
-	(*WorkRequest_Drain)(nil),       // 6: phasescan.v1.WorkRequest.Drain
-	(*WorkRequest_Objection)(nil),   // 7: phasescan.v1.WorkRequest.Objection
-	(*WorkResponse_Definition)(nil), // 8: phasescan.v1.WorkResponse.Definition
-	(*WorkResponse_Lease)(nil),      // 9: phasescan.v1.WorkResponse.Lease
-	(*KernelDescription)(nil),       // 10: phasescan.v1.KernelDescription
-	(*Rows)(nil),                    // 11: phasescan.v1.Rows
-	(*SweepSpec)(nil),               // 12: phasescan.v1.SweepSpec
-	(*KernelTask)(nil),              // 13: phasescan.v1.KernelTask
+	(*WorkRequest_Results)(nil),     // 5: phasescan.v1.WorkRequest.Results
+	(*WorkRequest_Heartbeat)(nil),   // 6: phasescan.v1.WorkRequest.Heartbeat
+	(*WorkRequest_Drain)(nil),       // 7: phasescan.v1.WorkRequest.Drain
+	(*WorkRequest_Objection)(nil),   // 8: phasescan.v1.WorkRequest.Objection
+	(*WorkResponse_Definition)(nil), // 9: phasescan.v1.WorkResponse.Definition
+	(*WorkResponse_Lease)(nil),      // 10: phasescan.v1.WorkResponse.Lease
+	(*KernelDescription)(nil),       // 11: phasescan.v1.KernelDescription
+	(*Rows)(nil),                    // 12: phasescan.v1.Rows
+	(*SweepSpec)(nil),               // 13: phasescan.v1.SweepSpec
+	(*KernelTask)(nil),              // 14: phasescan.v1.KernelTask
 }
 var file_phasescan_v1_work_proto_depIdxs = []int32{
 	3,  // 0: phasescan.v1.WorkRequest.hello:type_name -> phasescan.v1.WorkRequest.Hello
-	4,  // 1: phasescan.v1.WorkRequest.result:type_name -> phasescan.v1.WorkRequest.Result
-	5,  // 2: phasescan.v1.WorkRequest.heartbeat:type_name -> phasescan.v1.WorkRequest.Heartbeat
-	6,  // 3: phasescan.v1.WorkRequest.drain:type_name -> phasescan.v1.WorkRequest.Drain
-	7,  // 4: phasescan.v1.WorkRequest.objection:type_name -> phasescan.v1.WorkRequest.Objection
-	8,  // 5: phasescan.v1.WorkResponse.definitions:type_name -> phasescan.v1.WorkResponse.Definition
-	9,  // 6: phasescan.v1.WorkResponse.leases:type_name -> phasescan.v1.WorkResponse.Lease
+	5,  // 1: phasescan.v1.WorkRequest.results:type_name -> phasescan.v1.WorkRequest.Results
+	6,  // 2: phasescan.v1.WorkRequest.heartbeat:type_name -> phasescan.v1.WorkRequest.Heartbeat
+	7,  // 3: phasescan.v1.WorkRequest.drain:type_name -> phasescan.v1.WorkRequest.Drain
+	8,  // 4: phasescan.v1.WorkRequest.objection:type_name -> phasescan.v1.WorkRequest.Objection
+	9,  // 5: phasescan.v1.WorkResponse.definitions:type_name -> phasescan.v1.WorkResponse.Definition
+	10, // 6: phasescan.v1.WorkResponse.leases:type_name -> phasescan.v1.WorkResponse.Lease
 	0,  // 7: phasescan.v1.WorkRequest.Hello.protocol:type_name -> phasescan.v1.Protocol
-	10, // 8: phasescan.v1.WorkRequest.Hello.kernels:type_name -> phasescan.v1.KernelDescription
-	11, // 9: phasescan.v1.WorkRequest.Result.rows:type_name -> phasescan.v1.Rows
-	12, // 10: phasescan.v1.WorkResponse.Definition.spec:type_name -> phasescan.v1.SweepSpec
-	13, // 11: phasescan.v1.WorkResponse.Lease.task:type_name -> phasescan.v1.KernelTask
-	1,  // 12: phasescan.v1.WorkService.Work:input_type -> phasescan.v1.WorkRequest
-	2,  // 13: phasescan.v1.WorkService.Work:output_type -> phasescan.v1.WorkResponse
-	13, // [13:14] is the sub-list for method output_type
-	12, // [12:13] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	11, // 8: phasescan.v1.WorkRequest.Hello.kernels:type_name -> phasescan.v1.KernelDescription
+	12, // 9: phasescan.v1.WorkRequest.Result.rows:type_name -> phasescan.v1.Rows
+	4,  // 10: phasescan.v1.WorkRequest.Results.results:type_name -> phasescan.v1.WorkRequest.Result
+	13, // 11: phasescan.v1.WorkResponse.Definition.spec:type_name -> phasescan.v1.SweepSpec
+	14, // 12: phasescan.v1.WorkResponse.Lease.task:type_name -> phasescan.v1.KernelTask
+	1,  // 13: phasescan.v1.WorkService.Work:input_type -> phasescan.v1.WorkRequest
+	2,  // 14: phasescan.v1.WorkService.Work:output_type -> phasescan.v1.WorkResponse
+	14, // [14:15] is the sub-list for method output_type
+	13, // [13:14] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_phasescan_v1_work_proto_init() }
@@ -836,7 +885,7 @@ func file_phasescan_v1_work_proto_init() {
 	file_phasescan_v1_kernel_proto_init()
 	file_phasescan_v1_work_proto_msgTypes[0].OneofWrappers = []any{
 		(*WorkRequest_Hello_)(nil),
-		(*WorkRequest_Result_)(nil),
+		(*WorkRequest_Results_)(nil),
 		(*WorkRequest_Heartbeat_)(nil),
 		(*WorkRequest_Drain_)(nil),
 		(*WorkRequest_Objection_)(nil),
@@ -847,7 +896,7 @@ func file_phasescan_v1_work_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_phasescan_v1_work_proto_rawDesc), len(file_phasescan_v1_work_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
