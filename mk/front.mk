@@ -8,7 +8,7 @@ PLATFORM_TAGS := amd64 arm64 linux darwin unix windows purego race ignore
 TAGS = $(shell grep -rhoP '^//go:build \K.*' --include='*_test.go' cmd coordinator core internal proto worker \
 	| grep -oE '\w+' | sort -u | grep -vxF $(addprefix -e ,$(PLATFORM_TAGS)) | paste -sd,)
 
-CI_TARGETS += test-plain test-python test-docs test-slurm test-partition
+CI_TARGETS += test-slurm test-partition test-plain test-python test-docs
 
 .PHONY: lint check-generated fuzz ci-targets test-plain test-python test-docs test-slurm test-kubernetes test-partition dist
 
@@ -28,8 +28,8 @@ fuzz: ## Fuzz the sweep parsers, each for FUZZTIME
 	go test ./internal/sweepfile -run '^$$' -fuzz FuzzArgs -fuzztime $(FUZZTIME)
 	go test ./internal/sweepfile -run '^$$' -fuzz FuzzYAML -fuzztime $(FUZZTIME)
 
-ci-targets: ## Run the tests that need more than Go
-	$(MAKE) $(CI_TARGETS)
+ci-targets: ## Run the tests that need more than Go, two at a time since some mostly wait
+	$(MAKE) --jobs=2 --output-sync --keep-going $(CI_TARGETS)
 
 test-plain: ## Test the kernels without vector instructions
 	GODEBUG=cpu.avx2=off go test -short -count=1 ./core/...

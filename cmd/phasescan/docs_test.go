@@ -117,7 +117,7 @@ func runPage(t *testing.T, script string) {
 	cmd := exec.CommandContext(ctx, "bash", "-exo", "pipefail", "-c", script)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = dir, log, log, &syscall.SysProcAttr{Setpgid: true}
 	if python := os.Getenv("PHASESCAN_PYTHON"); filepath.IsAbs(python) {
-		cmd.Env = append(os.Environ(), "PATH="+os.Getenv("PATH")+":"+filepath.Dir(python))
+		cmd.Env = append(os.Environ(), "PATH="+filepath.Dir(python)+":"+os.Getenv("PATH"))
 	}
 	err = cmd.Run()
 	if cmd.Process != nil {

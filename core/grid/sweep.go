@@ -19,6 +19,8 @@ import (
 const (
 	MaxPoints = 1_000_000_000_000
 	MaxAxes   = 16
+	// MaxBlock bounds a kernel's rules for blocks, so that a block's results fit in a message.
+	MaxBlock = 1 << 14
 	// MaxListed bounds the values that a sweep spells out, in all of its lists together.
 	MaxListed = 100_000
 )
