@@ -53,6 +53,7 @@ func TestSlurmScriptMatchesALocalRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	awaitJob(t, output(t, "sbatch", "--parsable", filepath.Join(local, "job.sh")), "COMPLETED 0")
+	mustSay(t, output(t, "cat", filepath.Join(dir, "slurm.log")), "done: 72 of 72 points")
 	output(t, slices.Concat([]string{"phasescan", "run", "--out", filepath.Join(local, "run")}, sweep)...)
 	for _, name := range []string{"results.csv", "boundaries.csv", "sweep.yaml"} {
 		sameBytes(t, filepath.Join(dir, name), filepath.Join(local, "run", name))

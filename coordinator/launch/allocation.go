@@ -100,10 +100,11 @@ func (a *Allocation) scan(ctx context.Context, stop context.CancelCauseFunc) (do
 	}
 	// The workers stay until the coordinator has drained.
 	working, dismiss := context.WithCancel(context.WithoutCancel(ctx))
-	gone := make(chan struct{})
+	defer dismiss()
+	ended, gone := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(gone)
-		if err := a.keepWorkers(working); err != nil {
+		if err := a.keepWorkers(working, ended); err != nil {
 			stop(err)
 		}
 	}()
@@ -111,7 +112,9 @@ func (a *Allocation) scan(ctx context.Context, stop context.CancelCauseFunc) (do
 	run.Args = append(run.Args, a.RunFlags...)
 	run.Stdin = bytes.NewReader(a.Sweep)
 	err = run.Run()
-	dismiss()
+	close(ended)
+	// At the end of a sweep the workers leave by themselves, which keeps Slurm's errors out of the log.
+	defer time.AfterFunc(min(a.Drain/4, 5*time.Second), dismiss).Stop()
 	<-gone
 	switch status := run.ProcessState.ExitCode(); {
 	case status == 0:
@@ -138,8 +141,8 @@ func nodeAddress(ctx context.Context) (string, error) {
 	return node, nil
 }
 
-// keepWorkers starts the workers' step again whenever it ends, until the context does.
-func (a *Allocation) keepWorkers(ctx context.Context) error {
+// keepWorkers starts the workers' step again whenever it ends, until the coordinator has ended.
+func (a *Allocation) keepWorkers(ctx context.Context, ended <-chan struct{}) error {
 	const attempts, settled = 5, time.Minute
 	const patience = "720h" // with a limit, a worker waits for its access file; the coordinator dismisses it sooner
 	cpus := cmp.Or(os.Getenv("SLURM_CPUS_PER_TASK"), "1")
@@ -155,7 +158,7 @@ func (a *Allocation) keepWorkers(ctx context.Context) error {
 			return fmt.Errorf("the workers ended %d times in a row, the last with %w", quick, err)
 		}
 		select {
-		case <-ctx.Done():
+		case <-ended:
 			return nil
 		case <-time.After(time.Second << min(quick-1, 8)):
 			a.Log.Info("starting the workers again", "ended", cmp.Or(err, errors.New("exit status 0")))
