@@ -10,15 +10,9 @@ import (
 
 // solveSpectrally finds every stable fixed point. The answer is the one of least mutual information.
 func (s *solver) solveSpectrally(req *kernel.Request) (answer, error) {
-	found, err := s.spectral.Solve(s.model.twoLabels(&s.two), s.in.number(inTol, defaultTol))
+	found, best, err := s.spectral.Solve(s.model.twoLabels(&s.two), s.in.number(inTol, defaultTol))
 	if err != nil {
 		return answer{}, err
-	}
-	best := 0
-	for i := range found {
-		if found[i].Information < found[best].Information {
-			best = i
-		}
 	}
 	a := answer{
 		uninformed: spectralBranch(&found[0]), informed: spectralBranch(&found[len(found)-1]),
@@ -26,14 +20,14 @@ func (s *solver) solveSpectrally(req *kernel.Request) (answer, error) {
 	}
 	a.phase = phaseOf(&a.best, best == 0)
 	if s.wants(req, accuracy) {
-		if a.best.accuracy.Value, err = s.spectral.Accuracy(&found[best]); err != nil {
+		if a.best.accuracy.Value, err = found[best].Accuracy(); err != nil {
 			return a, err
 		}
 	}
 	if req.Detail {
-		a.best.laws, err = s.spectral.Laws(&found[best])
+		a.best.laws = found[best].Laws()
 	}
-	return a, err
+	return a, nil
 }
 
 func spectralBranch(f *spectral.FixedPoint) branch {

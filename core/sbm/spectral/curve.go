@@ -17,6 +17,9 @@ type node struct {
 	shape   []float64
 	tangent []float64 // q·d(shape)/dq
 	root    bool
+	// prior marks the node at q = 0. A root that was interpolated from it keeps its q, whose error is vague.
+	prior bool
+	vague float64
 }
 
 // drift is the strength that one plain step adds.
@@ -35,10 +38,24 @@ func (n *node) move(q float64) {
 func (n *node) step() float64 { return -n.q * n.excess / n.bend }
 
 // spread bounds how far the noise can move a root.
-func (n *node) spread() float64 { return n.q * n.noise / math.Abs(n.bend) }
+func (n *node) spread() float64 {
+	if n.vague > 0 {
+		return n.vague
+	}
+	return n.q * n.noise / math.Abs(n.bend)
+}
+
+// doubtful reports whether noise could move a root by much of its reach.
+func (n *node) doubtful() bool { return !n.prior && !(n.spread() < 0.1*n.reach()) }
 
 // reach is the distance from a root within which the gain is nearly linear.
-func (n *node) reach() float64 { return min(n.q, math.Abs(n.bend)*max(1, n.q/4)) }
+func (n *node) reach() float64 { return min(n.q, math.Abs(n.bend)*max(1, n.q/4, 0.1/n.q)) }
+
+// These end an iteration that goes nowhere, within a second or so.
+const (
+	mostSteps        = 100
+	mostApplications = 30_000
+)
 
 var errStuck = errors.New("the iteration did not converge")
 
@@ -47,8 +64,8 @@ type corrector struct {
 	*operator
 	state, image        []float64 // where measure last looked, and its map
 	misfit, rhs, change []float64
+	saved               []float64 // the shape before the last step
 	gain                float64
-	stiffness           float64 // how much larger the last correction was than its misfit
 }
 
 func (c *corrector) build(model *Model, m *mesh, a *arena) {
@@ -56,15 +73,25 @@ func (c *corrector) build(model *Model, m *mesh, a *arena) {
 		c.operator = new(operator)
 	}
 	c.operator.build(model, m, a)
-	for _, v := range []*[]float64{&c.state, &c.image, &c.misfit, &c.rhs, &c.change} {
+	for _, v := range []*[]float64{&c.state, &c.image, &c.misfit, &c.rhs, &c.change, &c.saved} {
 		*v = a.take(c.width)
 	}
-	c.stiffness = 1
 }
 
 // nodeAt returns a node with this state, not yet measured.
 func (c *corrector) nodeAt(state []float64) node {
 	return node{q: state[0], shape: vec.ScaleTo(c.arena.take(c.width), 1/state[0], state), tangent: c.arena.zeros(c.width)}
+}
+
+// gaussian returns the shape of a Gaussian law, which every faint law approaches.
+func (c *corrector) gaussian() []float64 {
+	shape := c.arena.zeros(c.width)
+	for i := range c.size.n {
+		k := float64(i) * c.size.step()
+		shape[i] = -1 - k*k
+	}
+	c.sides[0].pack(shape)
+	return shape
 }
 
 // measure applies the map at n, and returns how far the image's shape is from n's, relative to it.
@@ -83,56 +110,77 @@ func (c *corrector) measure(n *node) float64 {
 //
 // The unknown of each solve holds a change of shape, except that its first entry,
 // which a change of shape leaves free, holds the relative change in the gain.
-func (c *corrector) correct(n *node, accuracy float64) float64 {
+// Damping turns the step toward the plain iteration, which cannot settle on a shape that is unstable.
+func (c *corrector) correct(n *node, accuracy, damping float64) float64 {
+	misfit, length := norm(c.misfit), norm(n.shape)
 	multiply := func(dst, v []float64) {
 		lift := v[0]
 		v[0] = 0
 		c.derive(dst, v)
 		vec.ScaleTo(dst, -1/c.gain, dst)
-		vec.AddScaled(dst, 1, v)
+		vec.AddScaled(dst, 1+damping, v)
 		vec.AddScaled(dst, lift, n.shape)
 		v[0] = lift
 	}
-	c.krylov.forget()
+	c.linear.forget()
 	c.derive(c.rhs, n.shape)
 	vec.ScaleTo(c.rhs, 1/c.gain, c.rhs)
 	vec.AddScaled(c.rhs, -1/c.image[0], c.image)
 	lift := c.rhs[0]
 	vec.AddScaled(c.rhs, -lift, n.shape)
-	accuracy /= c.stiffness
-	floor, misfit := 1e-15*norm(n.shape), norm(c.misfit)
-	c.krylov.solve(n.tangent, c.rhs, max(floor, accuracy*(norm(c.rhs)+math.Abs(lift))), multiply)
-	c.krylov.solve(c.change, c.misfit, max(floor, accuracy*misfit), multiply)
+	floor := 0.1 * c.rounding * length
+	c.linear.solve(n.tangent, c.rhs, max(floor, accuracy*(norm(c.rhs)+math.Abs(lift))), multiply)
+	c.linear.solve(c.change, c.misfit, max(floor, accuracy*misfit), multiply)
 	n.bend, n.tangent[0] = c.gain*(lift+n.tangent[0]), 0
 	n.excess, c.change[0] = n.excess+c.gain*c.change[0], 0
-	size := norm(c.change)
-	if misfit > 10*floor {
-		c.stiffness = max(1, size/misfit/2)
+	size := norm(c.change) / length
+	vec.AddScaled(n.shape, min(1, 0.5/size), c.change)
+	if size > 1e-3 {
+		// Every law has Re x(k) ≤ x(0), and beyond that lie unstable shapes.
+		for i, w := range c.sides[0].weight {
+			n.shape[i] = max(n.shape[i], -0.9*w)
+		}
 	}
-	size /= norm(n.shape)
-	vec.AddScaled(n.shape, min(1, 0.3/size), c.change)
 	return size
 }
 
-// settle brings n near enough to the curve that its excess is good to a few per cent, or to its noise.
-func (c *corrector) settle(n *node) error {
-	for range 200 {
+// settle brings n near enough to the curve that its excess is good to this share of itself, or to its noise.
+func (c *corrector) settle(n *node, share float64) error {
+	caution, before := 1.0, math.Inf(1)
+	for steps := 0; steps < mostSteps && c.applications < mostApplications; steps++ {
 		misfit := c.measure(n)
-		if !(c.gain > 0 && misfit < math.MaxFloat64) {
-			break
+		if !(misfit < 0.7*before) {
+			c.linear.struggled()
 		}
-		if misfit > 0.1 {
-			vec.AddScaled(n.shape, 1, c.misfit)
+		switch {
+		case c.gain > 0 && misfit < 2*before+c.rounding:
+			caution = max(1, caution/2)
+		case before < 1:
+			// The last Newton step left the shapes that laws have.
+			copy(n.shape, c.saved)
+			misfit, caution = c.measure(n), 10*caution
+		default:
+			copy(n.shape, c.gaussian())
+			caution *= 10
+			continue
+		}
+		if before = math.Inf(1); misfit*caution > 0.1 {
+			// Short steps damp the swings of a disassortative model.
+			vec.AddScaled(n.shape, 1-0.4*float64(min(steps, 1)), c.misfit)
 			continue
 		}
 		// Beside a spinodal the bend is a small difference, and needs more digits.
 		scale := max(math.Sqrt(math.Abs(n.excess)), math.Abs(n.bend)/min(n.q, 1), 1e-5)
-		accuracy := 0.05 * min(1, scale)
-		size := c.correct(n, accuracy)
-		if c.gain*size*(size+accuracy) <= 0.05*max(math.Abs(n.excess), n.noise) ||
-			size*(size+accuracy) <= 0.01*n.reach()*math.Abs(n.bend)*rootSlack || misfit < c.rounding {
+		accuracy := max(share, 1e-3) * min(1, scale)
+		copy(c.saved, n.shape)
+		size := c.correct(n, accuracy, caution*misfit)
+		// A rare label makes the map sharply curved.
+		curvature := min(n.q, 1) * max(1, c.doubt()/(4*c.model.rarest()))
+		left := 2 * c.gain * (misfit*(caution*size+accuracy) + size*size*curvature)
+		if left <= share*max(min(math.Abs(n.excess), c.gain), rootSlack*n.reach()*math.Abs(n.bend)/n.q) || left <= 0.1*n.noise || misfit < c.rounding {
 			return nil
 		}
+		before = misfit
 	}
 	return errStuck
 }

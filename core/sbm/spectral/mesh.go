@@ -12,20 +12,15 @@ type size struct {
 	period float64
 }
 
-// leastPeriod is the shortest period that holds every law. A shorter one holds only a faint law.
-const leastPeriod = 10
-
 // step is the spacing of the frequencies.
 func (s size) step() float64 { return 2 * math.Pi / s.period }
 
-// taper gives the centre and width of the band's soft edge, in frequency steps.
-// It is just soft enough that the ripples of τ die out as fast as τ itself.
+// taper gives the centre and width of the band's soft edge, in frequency steps. It is soft
+// enough that the ripples of τ die out within the period, as they must if a rate is near zero.
 func taper(period float64) (fromEnd, width float64) {
-	if period < leastPeriod {
-		period = 40 // a narrow mesh ends where nothing has decayed
-	}
-	width = math.Sqrt(2*period) / math.Pi
-	return width * math.Sqrt(period/3), width
+	decay := math.Sqrt(0.8 * period)
+	width = 2 * decay / math.Pi
+	return width * decay, width
 }
 
 // band is the frequency at which the mesh passes half of χ.
@@ -45,19 +40,9 @@ func bandError(band, rarest float64) float64 {
 // wrapError bounds the relative error in the gain from the finite period.
 func wrapError(period, rarest float64) float64 { return period * math.Exp(-period) / rarest }
 
-// gainError bounds the relative error in the gain, if no label is rarer than this.
-func (s size) gainError(rarest float64) float64 {
-	return bandError(s.band(), rarest) + wrapError(s.period, rarest)
-}
-
-// infoError bounds the error in an entropy, for each unit of χ(0).
-func (s size) infoError(rarest float64) float64 {
-	return rarest * (bandError(s.band(), rarest)/(1+s.band()*s.band()) + wrapError(s.period, rarest))
-}
-
 // sizeFor returns the smallest size whose period errs by less than wrap, and whose band by less than band.
 func sizeFor(band, wrap, rarest float64) size {
-	s := size{16, leastPeriod}
+	s := size{16, 10}
 	for wrapError(s.period, rarest) > wrap {
 		s.period++
 	}
@@ -93,8 +78,7 @@ func newMesh(s size) *mesh {
 	for i := range n {
 		m.window[i] = math.Erfc((float64(i-n)+fromEnd)/width) / 2
 		m.growth[i] = math.Exp(m.node(i))
-		k, half := float64(i)*s.step(), float64(i)*min(s.step(), 0.5)/2
-		m.unweight[i] = -(1 + k*k) * (1 + half*half)
+		m.unweight[i] = -math.Cosh(1.1 * float64(i) * s.step())
 		m.weight[i] = 1 / m.unweight[i]
 	}
 	// The map only transforms functions that vanish at k = 0, so the first column stays zero.

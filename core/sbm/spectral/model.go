@@ -71,8 +71,32 @@ func (m *Model) rarest() float64 {
 	return least
 }
 
+// contrast is the size of the terms of first order in Δ, whose cancellation costs digits.
+func (m *Model) contrast() float64 {
+	size := 0.0
+	for _, s := range m.Sides {
+		size = max(size, s.P*math.Abs(m.Labels[0])+(1-s.P)*math.Abs(m.Labels[1]))
+	}
+	return m.T * math.Abs(m.Delta) * size * size
+}
+
+// slack is 1 − |λ|, where λ is the share of a faint belief that crosses an edge. As it nears
+// zero the map forgets a state's shape ever more slowly, and the gain has features at q ≈ slack.
+func (m *Model) slack() float64 {
+	if m.KS == 0 || m.C == 0 {
+		return 1
+	}
+	return max(1e-16, 1-math.Sqrt(m.KS/(m.C*m.T)))
+}
+
 // rate is c + Δσy, with rounding below zero taken out.
 func (m *Model) rate(label int, y float64) float64 { return max(0, m.C+m.Delta*m.Labels[label]*y) }
+
+// distance is (√r₊ − √r₋)² for a neighbour of posterior mean y.
+func (m *Model) distance(y float64) float64 {
+	root := m.Delta * (m.Labels[0] - m.Labels[1]) * y / (math.Sqrt(m.rate(0, y)) + math.Sqrt(m.rate(1, y)) + 1e-300)
+	return root * root
+}
 
 // reference is a positive rate from which the others are measured, to keep the digits of a small Δ.
 func (m *Model) reference() float64 {

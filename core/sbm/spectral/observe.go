@@ -17,6 +17,7 @@ type FixedPoint struct {
 	Prior bool
 
 	model           *Model
+	corner          bool    // scaled back from a magnified model
 	strength, width float64 // q, and the largest extent of a side
 }
 
@@ -60,7 +61,7 @@ func (m *Model) prior() FixedPoint {
 
 // informationRounding bounds the rounding in a mutual information made of terms of this size.
 func (m *Model) informationRounding(size float64) float64 {
-	return 2e-15 * (size + m.T*math.Abs(m.Delta))
+	return 2e-15 * (size + 4*m.contrast())
 }
 
 // observe returns the values of the laws that the last call of apply gave, on its way to image.
@@ -82,11 +83,17 @@ func (o *operator) observe(state, image []float64) FixedPoint {
 		vec.AddScaled(x, -0.5, s.slope(heard))
 		s.spread(x)
 		f.Information += s.learnt()
-		f.InformationError += o.size.infoError(m.rarest()) * s.chi.Re[0] * (1 + heard[0] + m.T*hidden/(4*m.rarest()))
+		f.InformationError += o.entropyError(s.chi.Re[0]) * (1 + heard[0] + m.T*hidden/(4*m.rarest()))
 		terms += 4 + m.T*hidden + heard[0]
 	}
 	f.InformationError += m.informationRounding(terms)
 	return f
+}
+
+// entropyError bounds the mesh's error in an entropy, under a law with this χ(0).
+func (o *operator) entropyError(doubt float64) float64 {
+	band, rarest := o.size.band(), o.model.rarest()
+	return 3*rarest*o.bandError/(1+band*band)*doubt + min(rarest*o.wrapError, doubt)
 }
 
 // Learnt returns the mutual information, to about 1e-12, between a label on this side

@@ -15,10 +15,10 @@ type operator struct {
 	width  int
 	relay  []float64 // what the second side last heard
 	inner  []float64 // scratch between the sides
-	krylov krylov
+	linear linear
 
-	meshError, rounding float64 // in the gain
-	applications        int
+	bandError, wrapError, rounding float64 // in the gain
+	applications                   int
 }
 
 func (o *operator) build(model *Model, m *mesh, a *arena) {
@@ -30,11 +30,9 @@ func (o *operator) build(model *Model, m *mesh, a *arena) {
 	}
 	o.width = o.sides[0].width()
 	o.relay, o.inner = a.take(o.width), a.take(o.width)
-	o.krylov.build(o.width, a)
-	o.meshError = m.gainError(model.rarest())
-	// The nodes' rate terms are of first order in Δ, and their sum of second order.
-	spread := model.Labels[0] - model.Labels[1]
-	o.rounding = 4e-14 * (1 + model.T*math.Abs(model.Delta)*spread*spread*model.Sides[0].P*(1-model.Sides[0].P))
+	o.linear.build(o.width, a)
+	o.bandError, o.wrapError = bandError(m.band(), model.rarest()), wrapError(m.period, model.rarest())
+	o.rounding = 4e-14 * (1 + model.contrast()/(4*model.rarest()))
 }
 
 func (o *operator) last() *side { return &o.sides[len(o.sides)-1] }
@@ -72,12 +70,11 @@ func (o *operator) transfer(state []float64, to *operator) []float64 {
 	return moved
 }
 
-// certainty returns the state of neighbours who know their labels to this extent, from 0 to 1.
-func (s *side) certainty(known float64, a *arena) []float64 {
-	state := a.zeros(s.width())
-	vec.AddScaled(state, s.model.T, s.base)
-	vec.AddScaled(state, s.model.T*known, s.gap)
-	s.pack(state)
+// certainty returns the state that the side gives if it knows its labels.
+func (s *side) certainty(a *arena) []float64 {
+	state := a.clone(s.base)
+	vec.AddScaled(state, 1, s.gap)
+	s.pack(vec.ScaleTo(state, s.model.T, state))
 	return state
 }
 
@@ -85,6 +82,9 @@ func (s *side) certainty(known float64, a *arena) []float64 {
 func (o *operator) doubt() float64 { return max(o.sides[0].chi.Re[0], o.last().chi.Re[0]) }
 
 // noise bounds the error in the gain at the state last applied.
-func (o *operator) noise() float64 { return o.meshError*min(1, 2*o.doubt()) + o.rounding }
+func (o *operator) noise() float64 {
+	doubt := o.doubt()
+	return (o.bandError+o.rounding)*min(1, 2*doubt) + min(o.wrapError, doubt/o.model.rarest()) + 4e-15
+}
 
 func norm(v []float64) float64 { return math.Sqrt(vec.Dot(v, v)) }

@@ -1,6 +1,7 @@
 package spectral
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -21,14 +22,19 @@ const (
 type search struct {
 	corrector
 	nodes []node
+	slack float64
+	// negligible is a strength that changes no overlap by its tolerance.
+	negligible float64
 	// single says that there is one stable fixed point, which is a theorem for the
 	// symmetric model (Yu and Polyanskiy, on the uniqueness of solutions to its cavity equations).
 	single bool
 }
 
-// run returns the nodes that are roots, the weakest first. The prior is the one with no shape.
-func (s *search) run() ([]node, error) {
-	s.single = len(s.sides) == 1 && s.sides[0].real
+var errDoubt = errors.New("the point is too near a spinodal to count its fixed points; move it a little")
+
+// run returns the stable roots, the weakest first.
+func (s *search) run(tolerance float64) ([]node, error) {
+	s.single, s.slack, s.negligible = len(s.sides) == 1 && s.sides[0].real, s.model.slack(), 10*tolerance
 	if err := s.bracket(); err != nil {
 		return nil, err
 	}
@@ -38,35 +44,49 @@ func (s *search) run() ([]node, error) {
 		if !open {
 			continue
 		}
-		n := s.guess(a, b, q)
-		if len(s.nodes) > mostNodes {
-			return nil, errStuck
-		}
-		if err := s.place(&n, a.q, b.q); err != nil {
+		n, err := s.between(a, b, q)
+		if err != nil {
 			return nil, err
 		}
-		s.nodes = slices.Insert(s.nodes, i, n)
+		if s.nodes = slices.Insert(s.nodes, i, n); len(s.nodes) > mostNodes {
+			return nil, errStuck
+		}
 		i += 2
 	}
-	return slices.DeleteFunc(s.nodes, func(n node) bool { return !n.root }), nil
+	roots := slices.DeleteFunc(s.nodes, func(n node) bool { return !n.root || n.slope() > 0 })
+	if len(roots) == 0 {
+		return nil, errStuck
+	}
+	return roots, nil
 }
 
 // bracket starts the nodes with the images of no information and of full information,
 // each moved outward a little, so that no root lies at an end.
 func (s *search) bracket() error {
-	low := node{excess: math.Pow(s.model.KS, float64(len(s.sides))) - 1, root: true}
+	var low node
 	if s.apply(s.image, s.arena.zeros(s.width)); s.image[0] > faint {
 		low = s.nodeAt(s.image)
 		low.q *= 0.9
 		if err := s.place(&low, 0, math.Inf(1)); err != nil {
 			return err
 		}
+	} else {
+		low = s.nodeAt(s.gaussian())
+		low.q, low.excess, low.root, low.prior = 0, math.Pow(s.model.KS, float64(len(s.sides)))-1, true, true
 	}
 	s.nodes = append(s.nodes[:0], low)
 	if s.single && low.root && low.rising() <= 0 {
 		return nil
 	}
-	if s.apply(s.image, s.last().certainty(1, s.arena)); s.image[0] <= max(faint, low.q) {
+	// Plain steps are the cheapest way down while they are long.
+	copy(s.state, s.last().certainty(s.arena))
+	for s.apply(s.image, s.state); s.image[0] < 0.5*s.state[0]; s.apply(s.image, s.state) {
+		if s.image[0] <= low.q || low.prior && low.excess < -0.1 && s.state[0] < 1e-3*s.model.rarest() {
+			return nil
+		}
+		copy(s.state, s.image)
+	}
+	if s.image[0] <= max(faint, low.q) {
 		return nil
 	}
 	high := s.nodeAt(s.image)
@@ -76,9 +96,40 @@ func (s *search) bracket() error {
 	return err
 }
 
+// between returns a node between a and b, at about the strength q.
+func (s *search) between(a, b *node, q float64) (node, error) {
+	if a.prior && a.rising() > 0 && b.falling() < 0 {
+		// Just past the threshold, the gain differs from 1 by less than its noise. There the root
+		// comes from the exact gain at the prior, and a node as far away as the cubic allows.
+		anchor := min(math.Cbrt((s.bandError+s.wrapError+s.rounding)/50), 0.03*s.slack)
+		switch {
+		case q > 0.01*anchor && b.q > s.negligible && q > s.negligible/100:
+		case b.q > 2*max(anchor, s.negligible/2):
+			q = max(anchor, s.negligible/2)
+		default:
+			return s.interpolate(a, b)
+		}
+	}
+	n := s.guess(a, b, q)
+	return n, s.place(&n, a.q, b.q)
+}
+
+// interpolate returns the root between the prior and b.
+func (s *search) interpolate(prior, b *node) (node, error) {
+	if err := s.settle(b, 1e-4); err != nil {
+		return node{}, err
+	}
+	h := newHermite(prior, b, s.slack)
+	t := h.root()
+	n := s.guess(prior, b, t*b.q)
+	n.root, n.noise, n.bend = true, b.noise, min(h.slope(t)/b.q, -1e-300)
+	n.vague = min(b.q, n.q*t*(3*b.noise+1e-3*math.Abs(b.excess)+h.doubt/b.q)/-n.bend) + 1e-4*n.q + 0.05*min(n.q, s.negligible)
+	return n, nil
+}
+
 // place settles n, and steps it onto a root between lo and hi if it is that near to one.
 func (s *search) place(n *node, lo, hi float64) error {
-	if err := s.settle(n); err != nil {
+	if err := s.settle(n, 0.05); err != nil {
 		return err
 	}
 	switch to := n.q + n.step(); {
@@ -86,6 +137,11 @@ func (s *search) place(n *node, lo, hi float64) error {
 		n.move(to)
 	case math.Abs(n.excess) > n.noise:
 		return nil
+	}
+	if n.doubtful() {
+		if n.vague = n.spread(); !(n.bend < 0 && n.q+n.vague < s.negligible) {
+			return errDoubt
+		}
 	}
 	n.root, n.excess = true, 0
 	return nil
@@ -109,36 +165,39 @@ func (n *node) falling() float64 {
 // guess returns a node at strength q, between a and b.
 func (s *search) guess(a, b *node, q float64) node {
 	near := b
-	if a.shape != nil && q-a.q < b.q-q {
+	if !a.prior && q-a.q < b.q-q {
 		near = a
 	}
 	n := node{q: near.q, bend: near.bend, shape: s.arena.clone(near.shape), tangent: s.arena.clone(near.tangent)}
-	if math.Abs(q-near.q) < 0.4 && q < 2*near.q {
+	if math.Abs(q-near.q) < 0.3*min(near.q, 1) {
 		n.move(q)
+		return n
 	}
+	// The shape changes most while q is below the slack.
+	progress := func(q float64) float64 { return q / (q + s.slack) }
+	share := (q - a.q) / (b.q - a.q)
+	if a.q < s.slack {
+		share = (progress(q) - progress(a.q)) / (progress(b.q) - progress(a.q))
+	}
+	vec.AddScaled(vec.ScaleTo(n.shape, 1-share, a.shape), share, b.shape)
 	n.q = q
-	if a.shape != nil && math.Abs(q-near.q) >= 0.4 {
-		share := (q - a.q) / (b.q - a.q)
-		vec.AddScaled(vec.ScaleTo(n.shape, 1-share, a.shape), share, b.shape)
-	}
 	return n
 }
 
 // probe returns a strength between neighbours a and b that needs a node, if any does.
 func (s *search) probe(a, b *node) (q float64, open bool) {
-	width := b.q - a.q
+	width, h := b.q-a.q, newHermite(a, b, s.slack)
 	if a.rising() > 0 && b.falling() < 0 {
-		return crossing(a, b), true
+		return crossing(a, b, h), true
 	}
 	// The map is monotone, so a plain step passes no fixed point.
-	if s.single || a.drift() >= width || -b.drift() >= width || width < 1e-6*b.q || width < 1e-5 && a.shape == nil {
+	if s.single || a.drift() >= width || -b.drift() >= width || width < 1e-6*b.q || b.q < s.negligible || a.vague+b.vague > 0 {
 		return 0, false
 	}
-	h := newHermite(a, b)
-	if t, dips := h.dip(); dips && a.rising()*b.falling() > 0 {
+	if t, dips := h.dip(); dips && a.rising()*b.falling() > 0 && (!a.prior || t > 0.01) {
 		return a.q + t*width, true
 	}
-	return middle(a, b), !h.certain(a.rising(), b.falling())
+	return middle(a, b), !h.certain(a.rising(), b.falling()) && !(a.prior && width < min(1e-5, s.slack/30))
 }
 
 // middle halves an interval: evenly among weak states, and in ratio among strong ones.
@@ -151,7 +210,7 @@ func middle(a, b *node) float64 {
 }
 
 // crossing estimates the stable root between a and b.
-func crossing(a, b *node) float64 {
+func crossing(a, b *node, h hermite) float64 {
 	width := b.q - a.q
 	for _, n := range []*node{b, a} {
 		step := -n.drift() / n.slope()
@@ -162,77 +221,13 @@ func crossing(a, b *node) float64 {
 	if b.q > 8*(a.q+0.5) {
 		return middle(a, b)
 	}
-	return a.q + width*newHermite(a, b).root()
-}
-
-// hermite is the cubic through the drifts and slopes of two nodes, over t from 0 to 1.
-type hermite struct {
-	c     [4]float64
-	least float64 // the smaller drift in size
-	// doubt·t²(1−t)² estimates its error, from the fourth derivative of a map that saturates at q ≈ ½.
-	doubt float64
-}
-
-func newHermite(a, b *node) hermite {
-	width, rise := b.q-a.q, b.drift()-a.drift()
-	from, to := width*a.slope(), width*b.slope()
-	steepest, scale := 1+max(a.slope(), b.slope(), rise/width), 1+2*a.q
-	return hermite{
-		c:     [4]float64{a.drift(), from, 3*rise - 2*from - to, from + to - 2*rise},
-		least: min(math.Abs(a.drift()), math.Abs(b.drift())),
-		doubt: 30 * max(steepest, 0) * (width * width) * (width * width) / (scale * scale * scale),
+	// A cubic that clings to an end whose own slope disagrees would creep.
+	switch t := h.root(); {
+	case t < 0.1 && !a.prior && -a.slope()*t*width < a.drift()/2:
+		return a.q + width*math.Sqrt(t)/2
+	case t > 0.9 && b.slope()*(1-t)*width > b.drift()/2:
+		return b.q - width*math.Sqrt(1-t)/2
+	default:
+		return a.q + width*t
 	}
-}
-
-func (h hermite) at(t float64) float64 { return h.c[0] + t*(h.c[1]+t*(h.c[2]+t*h.c[3])) }
-
-// root returns a place where the cubic falls through zero.
-func (h hermite) root() float64 {
-	lo, hi := 0.0, 1.0
-	for i := 0; i < 80 && hi-lo > 1e-4*min(lo, 1-hi); i++ {
-		if mid := (lo + hi) / 2; h.at(mid) > 0 {
-			lo = mid
-		} else {
-			hi = mid
-		}
-	}
-	return min((lo+hi)/2, 1-1e-9)
-}
-
-// dip returns a turning point that comes much nearer to zero than the ends, or crosses it.
-func (h hermite) dip() (t float64, found bool) {
-	sign := math.Copysign(1, h.at(0)+h.at(1)+1e-9*h.at(0.5))
-	if h.least == 0 && h.c[0] == 0 {
-		sign = math.Copysign(1, h.c[1])
-	}
-	// The root of the derivative at which the cubic turns away from zero.
-	discriminant := h.c[2]*h.c[2] - 3*h.c[3]*h.c[1]
-	t = -h.c[1] / (h.c[2] + sign*math.Sqrt(discriminant))
-	if h.c[2]*sign < 0 {
-		t = (sign*math.Sqrt(discriminant) - h.c[2]) / (3 * h.c[3])
-	}
-	return t, t > 1e-6 && t < 1-1e-6 && sign*h.at(t) < 0.5*h.least
-}
-
-// certain reports whether, for all its error, the cubic goes from the sign of
-// one end to that of the other with no crossing to spare.
-func (h hermite) certain(from, to float64) bool {
-	const samples = 16
-	for _, side := range []float64{-1, 1} {
-		positive, changes := from > 0, 0
-		for i := 1; i <= samples; i++ {
-			t := float64(i) / samples
-			value := h.at(t) + side*h.doubt*t*t*(1-t)*(1-t)
-			if i == samples {
-				value = to
-			}
-			if value > 0 != positive {
-				positive, changes = !positive, changes+1
-			}
-		}
-		if changes > 1 {
-			return false
-		}
-	}
-	return true
 }

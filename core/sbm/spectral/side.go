@@ -91,9 +91,9 @@ func (s *side) addAtom(dst []float64, atom Atom) {
 		wave.Re[i], wave.Im[i] = 0, float64(i)*step*field
 	}
 	vec.Expm1Complex(wave)
-	distance := difference / (math.Sqrt(plus) + math.Sqrt(minus))
+	distance := m.distance(atom.At)
 	for i, re := range wave.Re {
-		dst[i] += atom.Mass * (amplitude*re - distance*distance/2)
+		dst[i] += atom.Mass * (amplitude*re - distance/2)
 	}
 	for i := range dst[s.n:] {
 		dst[s.n+i] += atom.Mass * (amplitude*wave.Im[i] - float64(i)*step*difference/2)

@@ -1,9 +1,9 @@
 package spectral
 
 import (
-	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/phasescan/phasescan/core/vec"
 )
@@ -14,37 +14,44 @@ type Solver struct {
 	arena, spare arena
 	searches     [2]search
 	current      *search
-	detail       corrector
 	roots        []node
 	found        []FixedPoint
+	best         int
 }
 
 // finest is the least error in the gain that rounding lets a mesh reach.
 const finest = 1e-15
 
-// Solve returns the stable fixed points, from the one that an infinitesimal start reaches to the one
-// that full information reaches. Their mutual informations are good to tolerance, and their
-// overlaps to 100 times that. The result lasts until the next call.
-//
-// A coarse mesh finds the roots, and finer ones polish them. Where a mesh's
-// noise leaves the roots in doubt, the next mesh searches again.
-func (s *Solver) Solve(m *Model, tolerance float64) ([]FixedPoint, error) {
+// Solve returns the stable fixed points, from the one that an infinitesimal start reaches to the one that
+// full information reaches, and which has the least mutual information. Their mutual informations
+// are good to tolerance, and their overlaps to 100 times that. They last until the next call.
+func (s *Solver) Solve(m *Model, tolerance float64) (found []FixedPoint, best int, err error) {
+	// No edge tells more than a noiseless one, and a symmetric model has no hard phase.
+	if m.Uninformative && (m.KS == 0 || m.KS <= 1 && (m.C*m.T <= 1 || len(m.Sides) == 1 && m.symmetric())) {
+		s.found = append(s.found[:0], m.prior())
+		return s.found, 0, s.check(tolerance)
+	}
+	if distance := m.cornerDistance(); distance > cornerRadius || s.solveCorner(m, distance, tolerance) != nil {
+		err = s.solveOnMeshes(m, tolerance)
+	}
+	return s.found, s.best, err
+}
+
+// solveOnMeshes finds the roots on a coarse mesh, and polishes them on finer
+// ones. Where a mesh's noise leaves the roots in doubt, the next mesh searches again.
+func (s *Solver) solveOnMeshes(m *Model, tolerance float64) error {
 	s.arena.reset()
 	s.current, s.roots = nil, s.roots[:0]
-	if m.Uninformative && (m.KS == 0 || m.KS <= 1 && len(m.Sides) == 1 && m.symmetric()) {
-		s.found = append(s.found[:0], m.prior())
-		return s.found, s.check(tolerance)
-	}
 	rarest := m.rarest()
-	// If the coarse mesh fails, it leaves no roots, and the next one searches.
-	_ = s.climb(m, sizeFor(1e-3, 1e-3, rarest), 0)
+	// If the coarse mesh fails, it leaves no roots.
+	_ = s.climb(m, sizeFor(1e-3, 1e-3, rarest), tolerance, false)
 	for aim := min(10*tolerance, 1e-5); ; aim = max(finest, aim/1000) {
-		err := s.climb(m, sizeFor(aim, max(aim/30, finest), rarest), tolerance)
+		err := s.climb(m, sizeFor(aim, max(aim/30, finest), rarest), tolerance, true)
 		if err == nil {
 			err = s.check(tolerance)
 		}
 		if err == nil || aim == finest {
-			return s.found, err
+			return err
 		}
 	}
 }
@@ -59,19 +66,17 @@ func (s *Solver) check(tolerance float64) error {
 	return nil
 }
 
-var errDoubt = errors.New("the point is too near a spinodal to count its fixed points; move it a little")
-
-// climb moves to a mesh of this size. With a tolerance, it also polishes and observes the roots.
-func (s *Solver) climb(m *Model, to size, tolerance float64) error {
+// climb moves to a mesh of this size, and finds the roots there from those of the last mesh, or else afresh.
+func (s *Solver) climb(m *Model, to size, tolerance float64, polish bool) error {
 	from, next := s.current, &s.searches[0]
 	if from == next {
 		next = &s.searches[1]
 	}
 	next.build(m, s.meshes.get(to), &s.arena)
 	s.current = next
-	if len(s.roots) > 0 {
+	if len(s.roots) > 0 && !slices.ContainsFunc(s.roots, func(n node) bool { return n.vague > 0 }) {
 		for i, n := range s.roots {
-			if n.shape != nil {
+			if !n.prior {
 				s.roots[i] = next.nodeAt(from.transfer(vec.ScaleTo(from.state, n.q, n.shape), next.operator))
 				s.roots[i].bend = n.bend
 			}
@@ -80,96 +85,85 @@ func (s *Solver) climb(m *Model, to size, tolerance float64) error {
 			return nil
 		}
 	}
-	sure, err := s.survey(tolerance)
-	if err == nil && tolerance > 0 {
+	roots, err := next.run(tolerance)
+	if s.roots = append(s.roots[:0], roots...); err == nil && polish {
 		err = s.polish(tolerance)
 	}
-	if err != nil || !sure {
+	if err != nil {
 		s.roots = s.roots[:0]
 	}
 	return err
 }
 
-// survey searches the current mesh for the stable roots, and reports whether a finer mesh can start from them.
-func (s *Solver) survey(tolerance float64) (sure bool, err error) {
-	roots, err := s.current.run()
-	if err != nil {
-		return false, err
-	}
-	s.roots, sure = s.roots[:0], true
-	for _, n := range roots {
-		if n.shape != nil && n.doubtful() {
-			sure = false
-			// A root that noise cannot tell from the prior changes no result.
-			if n.q+n.spread() > 20*tolerance {
-				return false, errDoubt
-			}
-			if len(s.roots) > 0 {
-				continue
-			}
-			n.bend = -math.Abs(n.bend)
-		}
-		if n.slope() <= 0 {
-			s.roots = append(s.roots, n)
-		}
-	}
-	if len(s.roots) == 0 {
-		return false, errStuck
-	}
-	return sure, nil
-}
-
-// doubtful reports whether noise could move a root by much of its reach.
-func (n *node) doubtful() bool { return !(n.spread() < 0.1*n.reach()) }
-
 // polish converges the roots on the current mesh, and observes them.
 func (s *Solver) polish(tolerance float64) error {
-	s.found = s.found[:0]
+	s.found, s.best = s.found[:0], 0
 	for i := range s.roots {
 		f, err := s.current.converge(&s.roots[i], tolerance)
 		if err != nil {
 			return err
 		}
-		s.found = append(s.found, f)
+		if s.found = append(s.found, f); f.Information < s.found[s.best].Information {
+			s.best = i
+		}
 	}
 	return nil
 }
 
 // converge takes Newton steps in the shape and strength of a root until its values are good.
 func (c *corrector) converge(n *node, tolerance float64) (FixedPoint, error) {
-	if n.shape == nil {
+	if n.prior {
 		return c.observePrior(), nil
 	}
-	for range 30 {
+	before := math.Inf(1)
+	for steps := 0; steps < mostSteps/2 && c.applications < mostApplications; steps++ {
 		misfit := c.measure(n)
-		// How far an error in the gain moves the state, and how far that moves an overlap.
-		condition := 1 + math.Abs((1+n.bend)/n.bend)
-		overlap, sensitivity := 0.0, 0.0
-		for i := range c.sides {
-			o := c.sides[i].overlap()
-			overlap, sensitivity = max(overlap, o), max(sensitivity, min(o, 1-o)*(1+4*n.q))
+		overlap, along, across := c.sensitivity(n.q)
+		// An error in the gain moves the strength by the condition times that.
+		residual, condition := math.Abs(n.excess)+2*misfit, 1+math.Abs((1+n.bend)/n.bend)
+		left, lasting := residual*condition, n.noise*condition
+		if n.vague > 0 {
+			left, lasting = min(1, 4*misfit/(n.q+c.model.slack())), n.vague/n.q
 		}
-		residual := math.Abs(n.excess) + 2*misfit*c.stiffness
-		left := residual * condition
-		information := left * residual * n.q * (sensitivity + c.rounding) * 4
-		floored := max(math.Abs(n.excess), misfit) <= c.rounding || n.doubtful() && residual <= 4*n.noise
-		need := min(10*tolerance/(sensitivity*left), math.Sqrt(0.1*tolerance/information), 1e-3/residual)
-		if need >= 1 || floored {
+		overlapLeft := along*left + across*misfit
+		// The mutual information is stationary, with a curvature that falls as the condition grows.
+		curvature := 4 * n.q * max(along, across) / condition
+		need := min(10*tolerance/overlapLeft, math.Sqrt(0.1*tolerance/curvature)/left)
+		if need >= 1 && (residual < 1e-3 || n.vague > 0) || max(math.Abs(n.excess), misfit) <= c.rounding {
 			f := c.observe(c.state, c.image)
-			f.OverlapError = sensitivity*(left+n.noise*condition) + overlap*n.noise
-			f.InformationError += information + 4*n.noise*n.noise*condition*n.q*sensitivity
+			f.OverlapError = overlapLeft + along*lasting + overlap*n.noise
+			f.InformationError += curvature * (left*left + lasting*lasting)
 			return f, nil
 		}
-		doubtful, reach := n.doubtful(), n.reach()
-		c.correct(n, max(1e-4, min(0.05, 0.3*need)))
-		if !doubtful {
-			if !(n.bend < 0 && math.Abs(n.step()) < 0.5*reach) {
-				break
-			}
-			n.move(n.q + n.step())
+		if !(misfit < 0.3*before) && misfit > math.Abs(n.excess) {
+			c.linear.struggled()
 		}
+		before = misfit
+		bend, reach := n.bend, n.reach()
+		c.correct(n, max(1e-4, min(0.05, 0.1*need)), misfit)
+		if n.vague > 0 {
+			n.bend = bend
+			continue
+		}
+		if !(n.bend < 0 && math.Abs(n.step()) < 0.5*reach) {
+			break
+		}
+		n.move(n.q + n.step())
 	}
 	return FixedPoint{}, errStuck
+}
+
+// sensitivity returns the largest overlap at the state last measured, and how far it moves for a
+// relative error in the strength, and for one in the shape.
+func (c *corrector) sensitivity(q float64) (overlap, along, across float64) {
+	for i := range c.sides {
+		s := &c.sides[i]
+		o := s.overlap()
+		overlap, along = max(overlap, o), max(along, min(o, 1-o+1e-15)*(1+4*q))
+		across = max(across, 4*norm(c.state)*s.chi.Re[0]/math.Sqrt(min(s.P, 1-s.P)))
+	}
+	// Near a zero rate the map is slow to forget a shape, whose error then exceeds its misfit.
+	return overlap, along, across*(1+1/(q+c.model.slack())) + 1e-300
 }
 
 // observePrior returns the fixed point of no strength. The first side may still learn from side information.

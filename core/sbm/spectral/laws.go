@@ -1,0 +1,115 @@
+package spectral
+
+import (
+	"fmt"
+	"math"
+)
+
+// AccuracyTolerance is the error allowed in Accuracy.
+const AccuracyTolerance = 3e-4
+
+// The sizes of the lattices, each four times the one before.
+const (
+	coarsestLattice = 1 << 9
+	plottedLattice  = 1 << 13
+	finestLattice   = 1 << 17
+)
+
+// Accuracy returns the chance of guessing a label of the first side right.
+// It has a kink, which no mesh integrates well.
+func (f *FixedPoint) Accuracy() (float64, error) {
+	// For x = 2b − 1, the accuracy is (1 + E|x|)/2, and E x² ≤ E|x| ≤ √E x².
+	p := f.model.Sides[0].P
+	square := 1 - 4*p*(1-p)*(1-f.Overlaps[0])
+	lo, hi := max(p, 1-p, (1+square)/2), (1+math.Sqrt(square))/2
+	switch {
+	case f.Prior:
+		return max(p, 1-p), nil
+	case f.corner:
+		return lo, nil // only the few nodes of large trees know anything
+	case hi-lo < AccuracyTolerance/10:
+		return (lo + hi) / 2, nil
+	}
+	laws, previous, change := f.guess(), math.NaN(), 0.0
+	for n := coarsestLattice; n <= finestLattice; n *= 4 {
+		f.refine(laws, n)
+		accuracy := laws[0].accuracy()
+		if change, previous = math.Abs(accuracy-previous), accuracy; change < AccuracyTolerance/4 || n == finestLattice && change < AccuracyTolerance {
+			return min(max(accuracy, lo), hi), nil
+		}
+	}
+	return 0, fmt.Errorf("the accuracy is good only to %.1e; use method=population for it", change)
+}
+
+// guess returns laws of about the right size: two atoms as far out as the fixed point's width, and the rest at the prior.
+func (f *FixedPoint) guess() []law {
+	var laws []law
+	for i, s := range f.model.Sides {
+		z := min(f.width, 1)
+		share := min(1, max(f.Overlaps[i], 1e-12)/(z*z))
+		far, near := share*(1+z)/2, share*(1-z)/2
+		laws = append(laws, law{[]float64{s.P * far, s.P * near, s.P * (1 - share)}, []float64{(1 - s.P) * near, (1 - s.P) * far, (1 - s.P) * (1 - share)}})
+	}
+	return laws
+}
+
+// refine settles the laws on a lattice of n points that is no wider than they are.
+func (f *FixedPoint) refine(laws []law, n int) {
+	period := min(12-math.Log(2*f.model.rarest()), 4*math.Cbrt(float64(n))*f.width)
+	newLattice(f.model, n, period).settle(f, laws)
+}
+
+// extent is the size of h in the part of the side's law that carries its information.
+func (s *side) extent() float64 {
+	second, fourth := s.known, s.known
+	for j, w := range s.weights {
+		plus, minus := s.first[j]*(1-s.P), s.second[j]*s.P
+		z := (plus - minus) / (plus + minus)
+		second, fourth = second+w*z*z, fourth+w*z*z*z*z
+	}
+	return math.Sqrt(max(fourth/max(second, 1e-300), second, 1e-12))
+}
+
+// Laws returns the law of each side's posterior mean, gathered into bins.
+func (f *FixedPoint) Laws() [][]Atom {
+	var gathered [][]Atom
+	if f.corner || max(f.Overlaps[0], f.Overlaps[1]) < 1e-9 {
+		for _, side := range f.model.Sides {
+			gathered = append(gathered, []Atom{{side.Mean, 1}})
+		}
+		return gathered
+	}
+	laws := f.guess()
+	for n := coarsestLattice; n <= plottedLattice; n *= 4 {
+		f.refine(laws, n)
+	}
+	for _, l := range laws {
+		gathered = append(gathered, l.gather(f.model.Labels))
+	}
+	return gathered
+}
+
+// gather returns the law of the posterior mean, with an atom for each of some equal bins across its bulk.
+func (l law) gather(labels [2]float64) []Atom {
+	const bins, negligible = 200, 1e-9
+	var atoms []Atom
+	lo, hi, total := math.Inf(1), math.Inf(-1), 0.0
+	for i, first := range l.first {
+		if mass := first + l.second[i]; mass > negligible {
+			y := (first*labels[0] + l.second[i]*labels[1]) / mass
+			atoms, lo, hi, total = append(atoms, Atom{y, mass}), min(lo, y), max(hi, y), total+mass
+		}
+	}
+	var sums [bins + 1]Atom
+	for _, a := range atoms {
+		sum := &sums[int(bins*(a.At-lo)/max(hi-lo, 1e-300)+0.5)]
+		sum.At, sum.Mass = sum.At+a.Mass*a.At, sum.Mass+a.Mass
+	}
+	atoms = atoms[:0]
+	for _, sum := range sums {
+		if sum.Mass > 0 {
+			atoms = append(atoms, Atom{sum.At / sum.Mass, sum.Mass / total})
+		}
+	}
+	return atoms
+}
