@@ -18,8 +18,10 @@ func Parse(args []string) (*Draft, error) {
 		return nil, errors.New("give a sweep: a YAML file, or KERNEL NAME=VALUES, as in hopfield alpha=0..0.16:81 T=0.5")
 	case !isFile(args):
 		return ParseArgs(args)
+	case filepath.Ext(args[0]) == ".py":
+		return nil, fmt.Errorf("%s is a plugin, not a sweep; write KERNEL NAME=VALUES --plugin %[1]s", args[0])
 	case len(args) > 1:
-		return nil, fmt.Errorf("%s holds the whole sweep, so %q cannot follow it; put that in the file", args[0], args[1])
+		return nil, fmt.Errorf("a sweep file such as %s holds the whole sweep, so %q cannot follow it; put that in the file", args[0], args[1])
 	}
 	file, err := os.Open(args[0])
 	if err != nil {

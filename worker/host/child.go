@@ -190,7 +190,8 @@ func (c *child) describe(ctx context.Context, code *fingerprint) error {
 
 // kill ends the child and whatever it started, even if they are frozen.
 func (c *child) kill() {
-	if c.cmd.Process != nil {
+	// Once the child has been reaped, its id may be another's.
+	if c.cmd.Process != nil && !c.plugin.Exited() {
 		_ = syscall.Kill(-c.cmd.Process.Pid, syscall.SIGKILL) // fails only if they are gone
 	}
 }
