@@ -36,7 +36,15 @@ func (f *File) Marshal() []byte { return marshal(f) }
 
 // WritePrivate replaces the file at path with one that only its owner can read.
 func WritePrivate(path string, content []byte) error {
-	return renameio.WriteFile(path, content, 0o600, renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
+	// renameio.WriteFile would keep the mode of a file that is there already.
+	f, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
+	if err != nil {
+		return err
+	}
+	if _, err = f.Write(content); err == nil {
+		err = f.CloseAtomicallyReplace()
+	}
+	return errors.Join(err, f.Cleanup())
 }
 
 // Pinned returns the TLS settings that trust this PEM certificate and no other.
