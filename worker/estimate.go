@@ -3,7 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
-	"math"
+	"math/rand/v2"
 	"runtime"
 	"syscall"
 	"time"
@@ -42,12 +42,14 @@ func Estimate(ctx context.Context, s *grid.Sweep, options host.Options) (Cost, e
 	defer cancel()
 	var cost Cost
 	var perPoint float64 // summed over samples, which weigh the same however many points they reach
+	// Each sample has an equal part of the grid to itself, and starts anywhere in it.
+	parts, random := min(samples, s.Blocks()), rand.New(rand.NewPCG(1, 1))
+	order := random.Perm(int(parts))
 	n, begin := 0, time.Now()
-	for ; n < int(min(samples, s.Blocks())) && time.Since(begin) < enough; n++ {
-		// The golden ratio spreads any number of samples evenly.
-		_, place := math.Modf(0.5 + float64(n)*math.Phi)
-		task := grid.Task{First: int64(place * float64(s.Blocks())), Budget: enough / samples / 4}
-		task.Count = min(s.Blocks()-task.First, max(1, 1024/s.BlockSize()))
+	for ; n < len(order) && time.Since(begin) < enough; n++ {
+		first, end := int64(order[n])*s.Blocks()/parts, int64(order[n]+1)*s.Blocks()/parts
+		task := grid.Task{Count: min(end-first, max(1, 1024/s.BlockSize())), Budget: enough / samples / 4}
+		task.First = first + random.Int64N(end-first-task.Count+1)
 		start := time.Now()
 		answer, err := h.Solve(sampling, s, task, nil)
 		if cost.AtLeast = errors.Is(err, context.DeadlineExceeded); err != nil && !cost.AtLeast {

@@ -70,7 +70,9 @@ func (f *localFlags) run(cmd *cobra.Command, dir string, run *coordinator.Run, p
 	defer giveUp(nil)
 	stopWorker := startLocalWorker(now, c, options, giveUp)
 	err = c.Watch(watching, run.Sweep.ID(), func(t *pb.SweepStatus) error {
-		progress.Update(t)
+		if starting := options.Threads > 0 && t.GetState() == pb.SweepState_SWEEP_STATE_WAITING; !starting {
+			progress.Update(t)
+		}
 		return nil
 	})
 	if errors.Is(err, errTerminated) {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 
 	"github.com/google/renameio/v2"
@@ -55,6 +56,9 @@ func (w *recordWriter) add(r *pb.StoreRecord) (start int64, err error) {
 	return start, err
 }
 
+// bodies holds buffers that have grown to the size of a record.
+var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // readRecords yields the whole records that start on the pages from first up to end, until yield returns false.
 func readRecords(path string, first, end int64, yield func(start int64, r *pb.StoreRecord) bool) error {
 	f, err := os.Open(path)
@@ -64,7 +68,8 @@ func readRecords(path string, first, end int64, yield func(start int64, r *pb.St
 	defer f.Close()
 	section := io.NewSectionReader(f, first*page, math.MaxInt64-first*page)
 	records := journal.NewReader(section, nil, false, true)
-	var body bytes.Buffer
+	body := bodies.Get().(*bytes.Buffer)
+	defer bodies.Put(body)
 	for {
 		next, err := records.Next()
 		if errors.Is(err, io.EOF) {
