@@ -111,7 +111,7 @@ func (s *search) leave(b bracket, besideLow bool, limit float64) {
 	case end.origin == fromGrid || end.at == rounded(end.at):
 		s.ask(b.lo, end.at+step)
 	default:
-		if middle := rounded(lo+(hi-lo)/2); middle > lo+(hi-lo)/4 && middle < hi-(hi-lo)/4 {
+		if middle := rounded(lo + (hi-lo)/2); middle > lo+(hi-lo)/4 && middle < hi-(hi-lo)/4 {
 			s.ask(b.lo, middle)
 		}
 		s.bisect(b.lo)

@@ -28,7 +28,7 @@ func (z *npzWriter) create(name string) io.Writer {
 		z.err = fmt.Errorf("two arrays would be named %s; export to .parquet or .csv instead", name)
 	}
 	if z.names = append(z.names, name); z.err == nil {
-		w, z.err = z.zip.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store, ModifiedDate: zipEpoch}) //nolint:staticcheck // Modified adds a field to each entry.
+		w, z.err = z.zip.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store, ModifiedDate: zipEpoch})
 	}
 	return w
 }
