@@ -27,25 +27,32 @@ func checkEconomy(t *testing.T, r *rt.Run) {
 	}
 }
 
-// capacityColumn returns a column of hopfield-capacity at one temperature.
-func capacityColumn(t *testing.T, column string, temperature float64) float64 {
-	t.Helper()
-	r := rt.Start(t, builtin("hopfield-capacity"), grid.Spec{Fixed: []grid.Setting{{Name: "T", Value: kernel.Num(temperature)}}}).Finish(t)
-	x := math.NaN()
-	if err := r.Scan(t.Context(), table.Query{End: 1, Columns: []int{r.Sweep().Column(column)}}, func(b *table.Batch) error {
-		x = b.Columns[0][0]
-		return nil
-	}); err != nil {
-		t.Fatal(err)
+// capacities returns a function that gives a column of hopfield-capacity, and solves each temperature once.
+func capacities(t *testing.T) func(column string, temperature float64) float64 {
+	solved := map[float64]*rt.Run{}
+	return func(column string, temperature float64) float64 {
+		if solved[temperature] == nil {
+			solved[temperature] = rt.Start(t, builtin("hopfield-capacity"), grid.Spec{Fixed: []grid.Setting{{Name: "T", Value: kernel.Num(temperature)}}}).Finish(t)
+		}
+		r, x := solved[temperature], math.NaN()
+		if err := r.Scan(t.Context(), table.Query{End: 1, Columns: []int{r.Sweep().Column(column)}}, func(b *table.Batch) error {
+			x = b.Columns[0][0]
+			return nil
+		}); err != nil {
+			t.Fatal(err)
+		}
+		return x
 	}
-	return x
 }
 
 func TestHopfieldLinesMatchTheCapacityKernel(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	k := builtin("hopfield")
 	alpha, temperature := k.Param("alpha"), k.Param("T")
 	r := rt.Sweep(t, k, rt.Range("alpha", 0.01, 0.16, 6), rt.Range("T", 0, 1.5, 6))
-	checked := map[string]int{}
+	checked, capacity := map[string]int{}, capacities(t)
 	for _, c := range r.Refine(t) {
 		column := map[string]string{"capacity": "alpha_c", "first_order": "alpha_m", "almeida_thouless": "alpha_at"}[c.Line]
 		for _, v := range c.Vertices {
@@ -53,7 +60,7 @@ func TestHopfieldLinesMatchTheCapacityKernel(t *testing.T) {
 				if c.Line == "glass" {
 					return p[temperature].Number - 1 - math.Sqrt(p[alpha].Number)
 				}
-				return p[alpha].Number - capacityColumn(t, column, p[temperature].Number)
+				return p[alpha].Number - capacity(column, p[temperature].Number)
 			})
 			checked[c.Line]++
 		}

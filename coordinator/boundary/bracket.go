@@ -1,6 +1,11 @@
 package boundary
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/phasescan/phasescan/core/kernel"
+)
 
 // bracket is a change of side between two samples of a track. Any samples between
 // them are blind, or else contradict each other.
@@ -27,6 +32,34 @@ func (k *track) brackets(w *watcher, first, last int) []bracket {
 			}
 		}
 		lo, low = hi, high
+	}
+	return all
+}
+
+// changes returns the brackets of the phase. A track that ends unresolved has no
+// bracket there, unless an exact indicator shows that a declared line is passed.
+func (p *plan) changes(k *track) []bracket {
+	if p.phases == nil {
+		return nil
+	}
+	last := len(k.samples) - 1
+	all := k.brackets(p.phase, 0, last)
+	for _, end := range [][2]int{{0, 1}, {last, -1}} {
+		inner := end[0]
+		for inner >= 0 && inner <= last && p.phase.side(&k.samples[inner]) == blind {
+			inner += end[1]
+		}
+		if inner < 0 || inner > last || p.phaseName(&k.samples[end[0]]) != kernel.Unresolved {
+			continue
+		}
+		side := p.phase.side(&k.samples[inner])
+		b, position := bracket{lo: end[0], hi: inner, low: p.phase.unresolved, high: side}, 0
+		if end[1] < 0 {
+			b, position = bracket{lo: inner, hi: end[0], low: side, high: p.phase.unresolved}, len(all)
+		}
+		if w, _, ok := p.indicated(k, b); ok && !w.noisy && p.settles(w, b) {
+			all = slices.Insert(all, position, b)
+		}
 	}
 	return all
 }

@@ -33,13 +33,11 @@ func (p *plan) findings(k *track) []finding {
 		}
 		all = append(all, f)
 	}
-	if p.phases != nil {
-		for _, b := range k.brackets(p.phase, 0, last) {
-			if w, part, ok := p.indicated(k, b); ok && p.parts(w, b.low, b.high) && p.settles(w, b) {
-				add(p.phase, b, w.line.Name, w, part)
-			} else {
-				add(p.phase, b, p.lineName(b), p.phase, b)
-			}
+	for _, b := range p.changes(k) {
+		if w, part, ok := p.indicated(k, b); ok && p.settles(w, b) {
+			add(p.phase, b, w.line.Name, w, part)
+		} else {
+			add(p.phase, b, p.lineName(b), p.phase, b)
 		}
 	}
 	for _, w := range p.free {

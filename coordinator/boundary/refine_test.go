@@ -262,3 +262,28 @@ func TestParseRefusesOtherFiles(t *testing.T) {
 		}
 	}
 }
+
+// TestExactLineBesideUnresolvedPoints has an exact indicator, as the Kesten–Stigum line does, and a phase that is known on only one side of it.
+func TestExactLineBesideUnresolvedPoints(t *testing.T) {
+	d := kernel.Description{
+		Name: "half", Params: []kernel.Param{{Name: "x"}},
+		Columns: []kernel.Column{{Name: "v"}, {Name: "v_error"}, {Name: "exact"}, {Name: "phase", Type: kernel.Category, Levels: []string{"hard", "easy", kernel.Unresolved}}},
+		Lines:   []kernel.Line{{Name: "threshold", Column: "exact", Between: [][2]string{{"hard", "easy"}}}},
+	}
+	exact := func(p kernel.Point) float64 { return p[0].Number*p[0].Number - 0.5 }
+	k := rt.New(d, func(p kernel.Point, out *kernel.Result) error {
+		copy(out.Values, []float64{1, 0.1, exact(p), 0})
+		if exact(p) > 0 {
+			out.Values[3] = 2
+		}
+		return nil
+	})
+	r := rt.Sweep(t, k, rt.Range("x", -1, 1, 11))
+	curves := r.Refine(t)
+	if len(curves) != 2 || curves[0].Vertices[0].From != kernel.Unresolved || curves[1].Vertices[0].To != kernel.Unresolved || r.Extra > 10 {
+		t.Fatalf("%d points gave\n%s", r.Extra, r.Lines)
+	}
+	for _, c := range curves {
+		rt.CheckVertex(t, r.Sweep(), c.Line, c.Vertices[0], exact)
+	}
+}

@@ -30,13 +30,9 @@ const trustedRounds = 10
 func (p *plan) probes(k *track, round int) []probe {
 	s := search{track: k, taken: map[int]bool{}, cautious: round >= trustedRounds && round%2 == 0}
 	last := len(k.samples) - 1
-	var changes []bracket
-	if p.phases != nil {
-		changes = k.brackets(p.phase, 0, last)
-	}
 	// A gap goes to the first that asks for it: root-finders, and then bisection.
 	var unguided []bracket
-	for _, b := range changes {
+	for _, b := range p.changes(k) {
 		w, part, ok := p.indicated(k, b)
 		if ok {
 			s.narrow(w, part)

@@ -137,10 +137,12 @@ func (p *plan) keep(name string) int {
 	return slices.Index(p.columns, c)
 }
 
-// parts reports whether the line of w is declared to part two sides of the phase.
+// parts reports whether the line of w is declared to part two sides of the phase. An unresolved side may be any.
 func (p *plan) parts(w *watcher, a, b int) bool {
-	return slices.Contains(w.line.Between, [2]string{p.phases[a], p.phases[b]}) ||
-		slices.Contains(w.line.Between, [2]string{p.phases[b], p.phases[a]})
+	is := func(side int, name string) bool { return side == p.phase.unresolved || p.phases[side] == name }
+	return slices.ContainsFunc(w.line.Between, func(pair [2]string) bool {
+		return is(a, pair[0]) && is(b, pair[1]) || is(a, pair[1]) && is(b, pair[0])
+	})
 }
 
 // phaseName returns the phase of a sample, or "" if it has none.

@@ -92,9 +92,19 @@ func (v *view) changes(l *labelling, marks []mark, lo, hi, midway float64, low, 
 		}
 	}
 	const mostOnAnEdge = 12
-	if len(between) <= mostOnAnEdge {
-		if chain, ok := l.chain(between, lo, hi, low, high); ok {
-			return chain
+	if len(between) > mostOnAnEdge {
+		between = nil
+	}
+	if chain, ok := l.chain(between, lo, hi, low, high); ok {
+		return chain
+	}
+	// A point of unknown phase takes half of what lies between it and the nearest line.
+	for phase := range l.levels {
+		if chain, _ := l.chain(between, lo, hi, low, phase); len(chain) > 0 && l.certain(low) && !l.certain(high) && phase != high {
+			return append(chain, change{at: (chain[len(chain)-1].at + hi) / 2, low: phase, high: high})
+		}
+		if chain, _ := l.chain(between, lo, hi, phase, high); len(chain) > 0 && !l.certain(low) && l.certain(high) && phase != low {
+			return slices.Insert(chain, 0, change{at: (lo + chain[0].at) / 2, low: low, high: phase})
 		}
 	}
 	if low == high {
@@ -103,7 +113,8 @@ func (v *view) changes(l *labelling, marks []mark, lo, hi, midway float64, low, 
 	return []change{{at: midway, low: low, high: high}}
 }
 
-// chain finds the marks that lead from low to high. One that lies exactly on a point of the grid may belong to the next edge.
+// chain finds the marks that lead from low to high. One that lies exactly on a point
+// of the grid may belong to the next edge, and is used only if it fits.
 func (l *labelling) chain(marks []mark, lo, hi float64, low, high int) ([]change, bool) {
 	if len(marks) == 0 {
 		return nil, low == high
@@ -119,5 +130,8 @@ func (l *labelling) chain(marks []mark, lo, hi float64, low, high int) ([]change
 		return nil, false
 	}
 	rest, ok := l.chain(marks[1:], lo, hi, from+to-low, high)
-	return append([]change{{m.at, low, from + to - low, m.line}}, rest...), ok
+	if !ok {
+		return nil, false
+	}
+	return append([]change{{m.at, low, from + to - low, m.line}}, rest...), true
 }

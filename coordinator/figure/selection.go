@@ -128,7 +128,7 @@ func (a *selection) setting(slot int) string {
 // setting returns such as "α = 0.1", with the last word of the parameter's label if that is a symbol.
 func setting(p *kernel.Param, v kernel.Value) string {
 	name := p.Name
-	if words := strings.Fields(p.Symbol); len(words) > 0 {
+	if words := strings.Fields(p.Symbol); len(words) > 0 && v.Word == "" {
 		last := words[len(words)-1]
 		if base, _, _ := strings.Cut(last, "_"); utf8.RuneCountInString(base) == 1 {
 			name = last
