@@ -208,7 +208,8 @@ func checkList(p *kernel.Param, values []kernel.Value) error {
 func (s *Sweep) chooseColumns() error {
 	for i := range s.Kernel.Columns {
 		c := &s.Kernel.Columns[i]
-		if s.Holds(c.When) && (!c.Costly || slices.Contains(s.Spec.With, c.Name)) {
+		asked := slices.Contains(s.Spec.With, c.Name) || slices.Contains(s.Spec.With, strings.TrimSuffix(c.Name, "_error"))
+		if s.Holds(c.When) && (!c.Costly || asked) {
 			s.Columns = append(s.Columns, i)
 		}
 	}

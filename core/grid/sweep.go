@@ -29,7 +29,7 @@ const (
 type Spec struct {
 	Fixed []Setting
 	Axes  []Axis
-	With  []string // the costly columns to compute
+	With  []string // the costly columns to compute; each brings its _error column
 }
 
 // Setting gives a parameter one value.

@@ -97,6 +97,14 @@ func TestAnAxisOfWordsTakesAllItsColumnsAndItsSmallestBlock(t *testing.T) {
 	}
 }
 
+func TestACostlyColumnBringsItsError(t *testing.T) {
+	d := model()
+	d.Columns = append(d.Columns, kernel.Column{Name: "gap_error", Costly: true})
+	if s, err := New(d, Spec{With: []string{"gap"}}); err != nil || s.Column("gap_error") < 0 || mustNew(t, d).Column("gap_error") >= 0 {
+		t.Errorf("gap_error does not follow gap (%v)", err)
+	}
+}
+
 // Stores are found again by this identity, so it must never change.
 func TestIdentity(t *testing.T) {
 	s := mustNew(t, model(), span("a", 3), span("b", 5))
