@@ -2,10 +2,7 @@ package population
 
 import (
 	"math"
-	"math/bits"
 	"math/rand/v2"
-
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/phasescan/phasescan/core/vec"
 )
@@ -25,6 +22,8 @@ type group struct {
 	share       float64 // the label's prior probability
 	// A member is log(m_ε/m_last) for each label ε but the last. A sweep reads old and writes fresh.
 	old, fresh []float32
+	// degrees counts the edges from each group of the other side, and then from each source.
+	degrees []*degrees
 	// The batch in hand, as a row for each label.
 	belief, message [][]float64
 }
@@ -54,6 +53,7 @@ type dynamics struct {
 	edges     float64
 	histogram *histogram
 
+	wiring         wiring
 	logs           [][]float64 // rows of flat
 	flat           []float64
 	ones, row, sum []float64
@@ -90,6 +90,12 @@ func newDynamics(m *Model, members int, progress func() error, store *[]float32)
 			g := group{side: side, label: label, share: share, old: free[:size], fresh: free[size : 2*size]}
 			g.belief, _ = matrix(q, d.width)
 			g.message, _ = matrix(q, d.width)
+			for from, p := range m.Sides[m.listener(side)].Prior {
+				g.degrees = append(g.degrees, newDegrees(m.Rates[label][from]*p))
+			}
+			for _, source := range s.Sources {
+				g.degrees = append(g.degrees, newDegrees(source[label]))
+			}
 			d.groups, free = append(d.groups, g), free[2*size:]
 		}
 		d.sources = append(d.sources, asMembers(s.Sources))
@@ -143,7 +149,7 @@ func (d *dynamics) sweep() (sample, error) {
 		}
 		d.normalise(g)
 		d.measure(g)
-		return nil
+		return d.report(d.width)
 	})
 }
 
@@ -194,55 +200,20 @@ func (d *dynamics) listen(g *group) error {
 		}
 		fill(row, field)
 	}
-	for _, from := range d.groups[other*d.q:][:d.q] {
-		if err := d.scatter(d.Rates[g.label][from.label]*from.share, from.old); err != nil {
-			return err
+	for i, degrees := range g.degrees {
+		var members []float32
+		if i < d.q {
+			members = d.groups[other*d.q+i].old
+		} else {
+			members = d.sources[g.side][(i-d.q)*last:][:last]
 		}
-	}
-	for i, source := range own.Sources {
-		if err := d.scatter(source[g.label], d.sources[g.side][i*last:][:last]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// scatter gives each member of the batch a Poisson number of messages with this mean, drawn
-// from members. It draws their total and then each one's hearer, which needs no branch on a degree.
-func (d *dynamics) scatter(mean float64, members []float32) error {
-	if mean == 0 {
-		return nil
-	}
-	for edges := int(distuv.Poisson{Lambda: mean * float64(d.width), Src: d.random}.Rand()); edges > 0; edges -= edgesPerReport {
-		count := min(edges, edgesPerReport)
-		addEdges(d.flat, d.width, members, d.q-1, count, d.random)
-		if err := d.report(count); err != nil {
-			return err
-		}
-	}
-	return d.report(16)
-}
-
-// addEdges adds a random member, of this many entries, to a random column of logs, count times.
-func addEdges(logs []float64, width int, members []float32, entries, count int, random *rand.PCG) {
-	size, local := uint64(len(members)/entries), *random
-	var from, to [64]uint32
-	for ; count > 0; count -= len(from) {
-		// Drawing first keeps many cache misses in flight.
-		n := min(count, len(from))
-		for i := range n {
-			member, rest := bits.Mul64(local.Uint64(), size)
-			column, _ := bits.Mul64(rest, uint64(width))
-			from[i], to[i] = uint32(member), uint32(column)
-		}
-		for entry := range entries {
-			row, values := logs[entry*width:][:width], members[entry:]
-			for i := range n {
-				row[to[i]] += float64(values[int(from[i])*entries])
+		for range degrees.pieces {
+			if err := d.report(d.width + d.wiring.add(d.logs[:last], degrees, members, d.random)); err != nil {
+				return err
 			}
 		}
 	}
-	*random = local
+	return nil
 }
 
 // weight is the share of a side's nodes that one member of g stands for.

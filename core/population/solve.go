@@ -13,12 +13,14 @@ const (
 	LeastSweeps = 40
 	// mostSweeps bounds the record of a run.
 	mostSweeps = 1 << 21
-	// bias over the population bounds the error that no number of sweeps removes.
-	bias = 2
+	// bias over one label's population bounds the error that no number of sweeps removes.
+	bias = 0.1
 )
 
 // MembersFor is the population that leaves most of this error to sampling.
-func MembersFor(target float64) float64 { return math.Ceil(3 * bias / target) }
+func MembersFor(target float64, labels int) float64 {
+	return math.Ceil(5 * bias * float64(labels) / target)
+}
 
 // Branch is where one start leads.
 type Branch struct {
@@ -31,8 +33,8 @@ type Branch struct {
 	Prior bool
 	// Settled says that the run equilibrated. If not, its errors are as wide as its wanderings.
 	Settled bool
-	// Sweeps and Updates count the work done.
-	Sweeps, Updates int
+	// Updates counts the members that were replaced.
+	Updates int
 	// Laws holds each side's binned law of the posterior mean, if that was asked
 	// for. Without Values, it is the law of the first label's posterior probability.
 	Laws [2][]Bin
@@ -98,7 +100,7 @@ func (r *run) finish() (Branch, error) {
 		if !captured {
 			b = r.summarise()
 		}
-		b.Sweeps, b.Updates = len(r.samples), len(r.samples)*r.size()*len(r.groups)
+		b.Updates = len(r.samples) * r.size() * len(r.groups)
 		switch {
 		case !b.Settled && length < Patience*max(r.Sweeps, LeastSweeps):
 			length += length / 2
@@ -118,13 +120,13 @@ func (r *run) lengthFor(b Branch) (int, error) {
 	need := length * (b.Information.Error*b.Information.Error - floor*floor) / (r.Target*r.Target - floor*floor)
 	if floor >= r.Target || need > mostSweeps && b.Settled || length >= mostSweeps {
 		return 0, fmt.Errorf("the error is %.1e, and this population cannot bring it to target_error; raise population to %.0f or more",
-			b.Information.Error, max(MembersFor(r.Target), float64(r.Members)*need/mostSweeps*2))
+			b.Information.Error, max(MembersFor(r.Target, r.q), float64(r.Members)*need/mostSweeps*2))
 	}
 	return int(min(max(1.05*need, 1.1*length), 4*length)), nil
 }
 
 // floor is the error that the finite population leaves.
-func (r *run) floor() float64 { return bias / float64(r.size()*r.q) }
+func (r *run) floor() float64 { return bias / float64(r.size()) }
 
 // extend sweeps up to this length, unless the prior captures the population first.
 func (r *run) extend(length int) (captured bool, err error) {
@@ -167,7 +169,7 @@ func (r *run) summarise() Branch {
 		err := math.Hypot(s.sampling(), r.floor())
 		if i > 0 {
 			// The mutual information is stationary, but the rest respond to noise as slowly as they forget it.
-			err = math.Hypot(s.sampling(), r.floor()*s.memory/2)
+			err = math.Hypot(s.sampling(), r.floor()*s.memory)
 			if !b.Settled {
 				err = max(err, 2*s.deviation)
 			}

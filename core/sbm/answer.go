@@ -21,6 +21,7 @@ type branch struct {
 type answer struct {
 	informed, uninformed, best branch
 	phase                      int
+	updates                    int
 	// differ says that the starts did not meet, and unsure that more sweeps might change that.
 	differ, unsure bool
 }
@@ -61,7 +62,7 @@ func (a *answer) cells(m *model) (cells [quantityCount]estimate) {
 	cells[mmse] = affine(m.sides[0].variance, -m.sides[0].variance, a.best.overlaps[0])
 	cells[informationInformed], cells[informationUninformed] = a.informed.information, a.uninformed.information
 	cells[overlapInformed], cells[overlapUninformed] = square(&a.informed, 0), square(&a.uninformed, 0)
-	cells[phase].Value, cells[basis].Value = float64(a.phase), unique
+	cells[phase].Value, cells[basis].Value, cells[updates].Value = float64(a.phase), unique, float64(a.updates)
 	if !math.IsInf(m.ks, 0) {
 		cells[ksRatio].Value = m.ks
 	}

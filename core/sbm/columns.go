@@ -24,6 +24,7 @@ const (
 	ksMargin
 	freeEnergyGap
 	twoBranches
+	updates
 	trialFreeEnergy
 	trialCorrected
 	trialInformed
@@ -92,6 +93,7 @@ var catalogue = [quantityCount]column{
 	freeEnergyGap:         estimated("free_energy_gap", "free energy gap", "informed less uninformed, where the starts differ"),
 	twoBranches: exact("two_branches", "two branches",
 		"whether the starts differ; empty if unsure, or if they agree beyond the Kesten–Stigum line").as(kernel.Flag),
+	updates:         exact("updates", "member updates", "the work of population dynamics: members times sweeps, over both starts"),
 	trialFreeEnergy: exact("trial_free_energy", "trial free energy", "the functional if each side's neighbours have its own prior mean: the published witness"),
 	trialCorrected:  exact("trial_free_energy_corrected", "corrected trial free energy", "the functional if each side's neighbours have their own prior mean"),
 	trialInformed:   exact("trial_free_energy_informed", "informed trial free energy", "the functional if side Y knows nothing and side X knows its labels"),
@@ -104,6 +106,9 @@ func columnsOf(quantities []quantity, sampled kernel.Condition) []column {
 		c := catalogue[q]
 		// Population dynamics gets the accuracy for nothing.
 		c.quantity, c.Costly = q, q == accuracy && len(sampled) > 0
+		if q == updates {
+			c.When = sampled
+		}
 		values = append(values, c)
 		if !c.exact {
 			c.Name, c.Symbol, c.Help = c.Name+"_error", "error of "+c.Symbol, "the one-sigma error of "+c.Name
@@ -116,7 +121,7 @@ func columnsOf(quantities []quantity, sampled kernel.Condition) []column {
 
 // branchQuantities are those that tell the two starts apart.
 var branchQuantities = []quantity{
-	phase, basis, informationInformed, informationUninformed, overlapInformed, overlapUninformed, ksMargin, freeEnergyGap, twoBranches,
+	phase, basis, informationInformed, informationUninformed, overlapInformed, overlapUninformed, ksMargin, freeEnergyGap, twoBranches, updates,
 }
 
 func lines() []kernel.Line {

@@ -58,7 +58,9 @@ func (s *solver) sample(req *kernel.Request) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	return judge(s.sampledBranch(&informed), s.sampledBranch(&uninformed), informed.Settled, uninformed.Settled), nil
+	a := judge(s.sampledBranch(&informed), s.sampledBranch(&uninformed), informed.Settled, uninformed.Settled)
+	a.updates = informed.Updates + uninformed.Updates
+	return a, nil
 }
 
 func (s *solver) sampledBranch(from *population.Branch) branch {

@@ -203,7 +203,7 @@ func (in *inputs) settings(labels, sides int) (population.Settings, error) {
 		Seed: int64(in[inSeed].Number), Target: in[inTarget].Number,
 	}
 	if s.Target > 0 && !in[inPopulation].Set {
-		s.Members = max(s.Members, int(population.MembersFor(s.Target)))
+		s.Members = max(s.Members, int(population.MembersFor(s.Target, labels)))
 	}
 	if bytes := population.Bytes(s.Members, labels, sides); bytes > mostBytes {
 		return s, fmt.Errorf("population: %d members take %.0f GB, over the limit of %.0f GB; use fewer", s.Members, bytes/1e9, mostBytes/1e9)

@@ -6,20 +6,25 @@ import "math"
 type hermite struct {
 	c     [4]float64
 	least float64 // the smaller drift in size
-	// doubt·t²(1−t)² estimates its error, from the fourth derivative of a map that saturates
-	// at q ≈ ½, and whose gain has a feature as wide and as high as the slack.
-	doubt float64
+	// The cubic's error is estimated as (doubt·t + min(fine·t, height))·t(1−t)². The doubt is for
+	// a map that saturates at q ≈ ½, and the rest for a feature of the gain at small q.
+	doubt, fine, height float64
 }
 
+// newHermite returns the cubic for a model with this slack.
 func newHermite(a, b *node, slack float64) hermite {
 	width, rise := b.q-a.q, b.drift()-a.drift()
 	from, to := width*a.slope(), width*b.slope()
-	steepest, scale := 1+max(a.slope(), b.slope(), rise/width), 1+2*a.q
-	fourth, near := width*width*width*width, a.q+slack
+	steepest := max(0, 1+max(a.slope(), b.slope(), rise/width))
+	square, scale := width*width, (1+2*a.q)*(1+2*a.q)
+	feature := slack * slack / 8
+	near := a.q + feature
 	return hermite{
-		c:     [4]float64{a.drift(), from, 3*rise - 2*from - to, from + to - 2*rise},
-		least: min(math.Abs(a.drift()), math.Abs(b.drift())),
-		doubt: max(steepest, 0) * (30*fourth/(scale*scale*scale) + min(fourth*slack/(near*near*near), 30*width*min(width, slack))),
+		c:      [4]float64{a.drift(), from, 3*rise - 2*from - to, from + to - 2*rise},
+		least:  min(math.Abs(a.drift()), math.Abs(b.drift())),
+		doubt:  steepest * 30 * square * square / (scale * scale),
+		fine:   steepest * 3 * square * min(1, square/(near*near)) * feature / near,
+		height: steepest * 3 * width * slack * feature / near,
 	}
 }
 
@@ -58,22 +63,19 @@ func (h hermite) dip() (t float64, found bool) {
 // certain reports whether, for all its error, the cubic goes from the sign of
 // one end to that of the other with no crossing to spare.
 func (h hermite) certain(from, to float64) bool {
-	const samples = 16
 	for _, side := range []float64{-1, 1} {
 		positive, changes := from > 0, 0
-		for i := 1; i <= samples; i++ {
-			t := float64(i) / samples
-			value := h.at(t) + side*h.doubt*t*t*(1-t)*(1-t)
-			if i == samples {
-				value = to
-			}
-			if value > 0 != positive {
+		for _, t := range samples {
+			if value := h.at(t) + side*(h.doubt*t+min(h.fine*t, h.height))*t*(1-t)*(1-t); value > 0 != positive {
 				positive, changes = !positive, changes+1
 			}
 		}
-		if changes > 1 {
+		if changes > 1 || changes == 1 && positive != (to > 0) {
 			return false
 		}
 	}
 	return true
 }
+
+// samples crowd toward the weak end, where a threshold leaves room for a very small hump.
+var samples = [...]float64{1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.004, 0.015, 0.04, 0.08, 0.14, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.93, 0.98}

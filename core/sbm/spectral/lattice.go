@@ -108,6 +108,16 @@ func (l *lattice) hear(side Side, neighbours law, strength float64, into law) la
 			into.first, into.second, first, second = append(into.first, a), append(into.second, b), first-a, second-b
 		}
 	}
+	// What wrapped around from one end can overfill the other, and is taken off again.
+	for lo, hi := 0, len(into.first)-1; lo <= hi && min(first, second) < -1e-14; {
+		at := lo
+		if second < first {
+			lo++
+		} else {
+			at, hi = hi, hi-1
+		}
+		first, second, into.first[at], into.second[at] = first+into.first[at], second+into.second[at], 0, 0
+	}
 	// The rest lies beyond the lattice.
 	return law{append(into.first, max(first, 0), 0), append(into.second, 0, max(second, 0))}
 }

@@ -89,7 +89,7 @@ func (f *FixedPoint) Laws() [][]Atom {
 	return gathered
 }
 
-// gather returns the law of the posterior mean, with an atom for each of some equal bins across its bulk.
+// gather returns the law of the posterior mean, on evenly spaced values across its bulk.
 func (l law) gather(labels [2]float64) []Atom {
 	const bins, negligible = 200, 1e-9
 	var atoms []Atom
@@ -100,15 +100,17 @@ func (l law) gather(labels [2]float64) []Atom {
 			atoms, lo, hi, total = append(atoms, Atom{y, mass}), min(lo, y), max(hi, y), total+mass
 		}
 	}
-	var sums [bins + 1]Atom
+	// Each atom is shared between the two nearest values, which keeps the mean and shows no trace of the lattice.
+	var masses [bins + 2]float64
 	for _, a := range atoms {
-		sum := &sums[int(bins*(a.At-lo)/max(hi-lo, 1e-300)+0.5)]
-		sum.At, sum.Mass = sum.At+a.Mass*a.At, sum.Mass+a.Mass
+		bin, rest := math.Modf(bins * (a.At - lo) / max(hi-lo, 1e-300))
+		masses[int(bin)] += a.Mass * (1 - rest)
+		masses[int(bin)+1] += a.Mass * rest
 	}
 	atoms = atoms[:0]
-	for _, sum := range sums {
-		if sum.Mass > 0 {
-			atoms = append(atoms, Atom{sum.At / sum.Mass, sum.Mass / total})
+	for i, mass := range masses[:bins+1] {
+		if mass > negligible {
+			atoms = append(atoms, Atom{min(hi, lo+(hi-lo)*float64(i)/bins), mass / total})
 		}
 	}
 	return atoms

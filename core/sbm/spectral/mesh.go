@@ -10,6 +10,9 @@ import (
 type size struct {
 	n      int
 	period float64
+	// soft widens the band's edge. A sharp edge scatters τ along h, and
+	// the large rates of a rare label can then make a mode there grow.
+	soft bool
 }
 
 // step is the spacing of the frequencies.
@@ -17,16 +20,21 @@ func (s size) step() float64 { return 2 * math.Pi / s.period }
 
 // taper gives the centre and width of the band's soft edge, in frequency steps. It is soft
 // enough that the ripples of τ die out within the period, as they must if a rate is near zero.
-func taper(period float64) (fromEnd, width float64) {
-	decay := math.Sqrt(0.8 * period)
-	width = 2 * decay / math.Pi
+func (s size) taper() (fromEnd, width float64) {
+	decay := math.Sqrt(0.8 * s.period)
+	if width = 2 * decay / math.Pi; s.soft {
+		width = softEdge / s.step()
+	}
 	return width * decay, width
 }
 
-// band is the frequency at which the mesh passes half of χ.
+// softEdge is the width of a soft edge, in k.
+const softEdge = 2.5
+
+// band is the frequency of a sharp edge that would lose as much of χ as the mesh does.
 func (s size) band() float64 {
-	fromEnd, _ := taper(s.period)
-	return (float64(s.n) - fromEnd) * s.step()
+	fromEnd, width := s.taper()
+	return (float64(s.n)-fromEnd)*s.step() - math.Pi/8*max(0, math.Pow(width*s.step(), 2)-1)
 }
 
 // The constants of the two bounds below are several times the largest that random models
@@ -41,12 +49,12 @@ func bandError(band, rarest float64) float64 {
 func wrapError(period, rarest float64) float64 { return period * math.Exp(-period) / rarest }
 
 // sizeFor returns the smallest size whose period errs by less than wrap, and whose band by less than band.
-func sizeFor(band, wrap, rarest float64) size {
-	s := size{16, 10}
+func sizeFor(band, wrap, rarest float64, soft bool) size {
+	s := size{16, 10, soft}
 	for wrapError(s.period, rarest) > wrap {
 		s.period++
 	}
-	for bandError(s.band(), rarest) > band {
+	for s.band() < 2 || bandError(s.band(), rarest) > band {
 		s.n += 8
 	}
 	return s
@@ -74,7 +82,7 @@ func newMesh(s size) *mesh {
 	for i := range circle {
 		circle[i][0], circle[i][1] = math.Sincos(math.Pi * float64(i) / float64(2*n))
 	}
-	fromEnd, width := taper(s.period)
+	fromEnd, width := s.taper()
 	for i := range n {
 		m.window[i] = math.Erfc((float64(i-n)+fromEnd)/width) / 2
 		m.growth[i] = math.Exp(m.node(i))

@@ -71,13 +71,13 @@ func (m *Model) rarest() float64 {
 	return least
 }
 
-// contrast is the size of the terms of first order in Δ, whose cancellation costs digits.
-func (m *Model) contrast() float64 {
+// labelSize is the largest mean of |σ|. Terms of first order in Δ cancel, and this sets the digits that they cost.
+func (m *Model) labelSize() float64 {
 	size := 0.0
 	for _, s := range m.Sides {
 		size = max(size, s.P*math.Abs(m.Labels[0])+(1-s.P)*math.Abs(m.Labels[1]))
 	}
-	return m.T * math.Abs(m.Delta) * size * size
+	return size
 }
 
 // slack is 1 − |λ|, where λ is the share of a faint belief that crosses an edge. As it nears

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 )
 
 // newModel returns the model with labels ±1, or balanced ones.
@@ -32,7 +33,7 @@ func (m Model) withSNR(snr float64) *Model {
 	return &m
 }
 
-func (m *Model) String() string { return fmt.Sprintf("%#v", *m) }
+func (m *Model) String() string { return strings.ReplaceAll(fmt.Sprintf("%#v", *m), "spectral.", "") }
 
 // draws makes random models, weighted toward the hard places.
 type draws struct{ *rand.Rand }
@@ -107,7 +108,7 @@ func (d draws) model() *Model {
 		m.Labels = [2]float64{1, [...]float64{0, d.between(-1, 0.9)}[d.IntN(2)]}
 		m.Sides[0].Mean = m.Labels[1] + m.Sides[0].P*(1-m.Labels[1])
 		if m.Labels[1] >= 0 && m.Delta > 0 {
-			m.Delta *= d.logBetween(1, 100)
+			m.Delta = min(m.Delta*d.logBetween(1, 100), 1e4/m.T)
 		}
 		m.refresh()
 	case kind == 1 && !balanced:

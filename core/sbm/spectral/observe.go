@@ -61,7 +61,7 @@ func (m *Model) prior() FixedPoint {
 
 // informationRounding bounds the rounding in a mutual information made of terms of this size.
 func (m *Model) informationRounding(size float64) float64 {
-	return 2e-15 * (size + 4*m.contrast())
+	return 2e-15 * (size + 4*m.T*math.Abs(m.Delta)*m.labelSize()*m.labelSize())
 }
 
 // observe returns the values of the laws that the last call of apply gave, on its way to image.
@@ -105,7 +105,7 @@ func (s *Solver) Learnt(m *Model, which int, neighbours []Atom) float64 {
 	heard.Sides[0].Mu = neighbours
 	s.spare.reset()
 	var one side
-	one.prepare(&heard, 0, s.meshes.get(sizeFor(100*accuracy, accuracy, heard.rarest())), false, &s.spare)
+	one.prepare(&heard, 0, s.meshes.get(sizeFor(100*accuracy, accuracy, heard.rarest(), false)), false, &s.spare)
 	one.hear(s.spare.zeros(one.width()))
 	return one.learnt()
 }

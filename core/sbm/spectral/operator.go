@@ -32,7 +32,7 @@ func (o *operator) build(model *Model, m *mesh, a *arena) {
 	o.relay, o.inner = a.take(o.width), a.take(o.width)
 	o.linear.build(o.width, a)
 	o.bandError, o.wrapError = bandError(m.band(), model.rarest()), wrapError(m.period, model.rarest())
-	o.rounding = 4e-14 * (1 + model.contrast()/(4*model.rarest()))
+	o.rounding = 4e-14 * (1 + model.T*math.Abs(model.Delta)*model.labelSize())
 }
 
 func (o *operator) last() *side { return &o.sides[len(o.sides)-1] }

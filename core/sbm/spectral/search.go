@@ -101,9 +101,12 @@ func (s *search) between(a, b *node, q float64) (node, error) {
 	if a.prior && a.rising() > 0 && b.falling() < 0 {
 		// Just past the threshold, the gain differs from 1 by less than its noise. There the root
 		// comes from the exact gain at the prior, and a node as far away as the cubic allows.
-		anchor := min(math.Cbrt((s.bandError+s.wrapError+s.rounding)/50), 0.03*s.slack)
+		anchor, share := min(math.Cbrt((s.bandError+s.wrapError+4*s.rounding)/50), 0.01*s.slack*s.slack), 0.01
+		if s.bandError < s.rounding {
+			share = 0.4 // no finer mesh would do better
+		}
 		switch {
-		case q > 0.01*anchor && b.q > s.negligible && q > s.negligible/100:
+		case q > share*anchor && b.q > s.negligible && q > s.negligible/100:
 		case b.q > 2*max(anchor, s.negligible/2):
 			q = max(anchor, s.negligible/2)
 		default:
@@ -123,7 +126,9 @@ func (s *search) interpolate(prior, b *node) (node, error) {
 	t := h.root()
 	n := s.guess(prior, b, t*b.q)
 	n.root, n.noise, n.bend = true, b.noise, min(h.slope(t)/b.q, -1e-300)
-	n.vague = min(b.q, n.q*t*(3*b.noise+1e-3*math.Abs(b.excess)+h.doubt/b.q)/-n.bend) + 1e-4*n.q + 0.05*min(n.q, s.negligible)
+	// An error in the gain at b bends the cubic.
+	h.c[2] += (3*b.noise+1e-3*math.Abs(b.excess))*b.q + h.doubt + h.fine
+	n.vague = h.root()*b.q - n.q + 1e-3*n.q + 0.05*min(n.q, s.negligible)
 	return n, nil
 }
 
@@ -139,7 +144,7 @@ func (s *search) place(n *node, lo, hi float64) error {
 		return nil
 	}
 	if n.doubtful() {
-		if n.vague = n.spread(); !(n.bend < 0 && n.q+n.vague < s.negligible) {
+		if n.vague = n.spread() + 4*n.noise; !(n.bend < 0 && n.q+n.vague < s.negligible) {
 			return errDoubt
 		}
 	}
@@ -194,10 +199,20 @@ func (s *search) probe(a, b *node) (q float64, open bool) {
 	if s.single || a.drift() >= width || -b.drift() >= width || width < 1e-6*b.q || b.q < s.negligible || a.vague+b.vague > 0 {
 		return 0, false
 	}
+	// While a faint source still shapes the state, its slope says nothing of stronger ones.
+	if a.bend < -0.03 && !a.root && b.q > 20*a.q {
+		return min(30*a.q, math.Sqrt(a.q*b.q)), true
+	}
+	// A tangent that soon reaches zero points to a root too near its end for the cubic to show.
+	for _, n := range []*node{a, b} {
+		if q := n.q - 1.05*n.drift()/n.slope(); !n.root && a.q < q && q < b.q && math.Abs(q-n.q) < 0.1*width && a.rising()*b.falling() > 0 {
+			return q, true
+		}
+	}
 	if t, dips := h.dip(); dips && a.rising()*b.falling() > 0 && (!a.prior || t > 0.01) {
 		return a.q + t*width, true
 	}
-	return middle(a, b), !h.certain(a.rising(), b.falling()) && !(a.prior && width < min(1e-5, s.slack/30))
+	return middle(a, b), !h.certain(a.rising(), b.falling()) && !(a.prior && width < min(1e-5, 1e-3*s.slack*s.slack))
 }
 
 // middle halves an interval: evenly among weak states, and in ratio among strong ones.

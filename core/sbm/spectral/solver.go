@@ -22,6 +22,9 @@ type Solver struct {
 // finest is the least error in the gain that rounding lets a mesh reach.
 const finest = 1e-15
 
+// tieBreak is the tolerance that decides between fixed points of nearly equal mutual information.
+const tieBreak = 1e-11
+
 // Solve returns the stable fixed points, from the one that an infinitesimal start reaches to the one that
 // full information reaches, and which has the least mutual information. Their mutual informations
 // are good to tolerance, and their overlaps to 100 times that. They last until the next call.
@@ -33,8 +36,23 @@ func (s *Solver) Solve(m *Model, tolerance float64) (found []FixedPoint, best in
 	}
 	if distance := m.cornerDistance(); distance > cornerRadius || s.solveCorner(m, distance, tolerance) != nil {
 		err = s.solveOnMeshes(m, tolerance)
+		// The winner of a close race is worth every digit that rounding leaves.
+		if err == nil && s.tied() && s.solveOnMeshes(m, min(tolerance, tieBreak)) != nil {
+			err = s.solveOnMeshes(m, tolerance)
+		}
 	}
 	return s.found, s.best, err
+}
+
+// tied reports whether the errors leave the best fixed point in doubt.
+func (s *Solver) tied() bool {
+	best := &s.found[s.best]
+	for i, f := range s.found {
+		if i != s.best && f.Information-best.Information < f.InformationError+best.InformationError {
+			return true
+		}
+	}
+	return false
 }
 
 // solveOnMeshes finds the roots on a coarse mesh, and polishes them on finer
@@ -44,9 +62,10 @@ func (s *Solver) solveOnMeshes(m *Model, tolerance float64) error {
 	s.current, s.roots = nil, s.roots[:0]
 	rarest := m.rarest()
 	// If the coarse mesh fails, it leaves no roots.
-	_ = s.climb(m, sizeFor(1e-3, 1e-3, rarest), tolerance, false)
-	for aim := min(10*tolerance, 1e-5); ; aim = max(finest, aim/1000) {
-		err := s.climb(m, sizeFor(aim, max(aim/30, finest), rarest), tolerance, true)
+	_ = s.climb(m, sizeFor(1e-3, 1e-3, rarest, false), tolerance, false)
+	aim, soft := min(10*tolerance, 1e-5), m.slack() < 0.05
+	for ; ; aim, soft = max(finest, aim/1000), true {
+		err := s.climb(m, sizeFor(aim, max(aim/30, finest), rarest, soft), tolerance, true)
 		if err == nil {
 			err = s.check(tolerance)
 		}
@@ -140,7 +159,7 @@ func (c *corrector) converge(n *node, tolerance float64) (FixedPoint, error) {
 		}
 		before = misfit
 		bend, reach := n.bend, n.reach()
-		c.correct(n, max(1e-4, min(0.05, 0.1*need)), misfit)
+		c.correct(n, min(max(1e-4, 0.1*need), 0.05, 0.05*math.Abs(bend)/min(n.q, 1)), misfit)
 		if n.vague > 0 {
 			n.bend = bend
 			continue

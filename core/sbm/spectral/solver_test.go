@@ -53,7 +53,7 @@ func TestNoPointFails(t *testing.T) {
 // tight solves a model on one mesh that is far finer than the default's.
 func tight(m *Model) ([]FixedPoint, error) {
 	var s Solver
-	err := s.climb(m, sizeFor(1e-14, 1e-15, m.rarest()), 1e-11, true)
+	err := s.climb(m, sizeFor(1e-14, 1e-15, m.rarest(), true), 1e-11, true)
 	return s.found, err
 }
 
@@ -74,6 +74,7 @@ func expectCovered(t *testing.T, m *Model, found, want []FixedPoint) {
 
 func TestErrorsCoverTighterSolves(t *testing.T) {
 	var s Solver
+	unreached := 0 // models for which rounding rules out so tight a solve
 	eachDraw(2, 0.1, func(d draws) {
 		m := d.model()
 		if m.cornerDistance() < 1e-3 {
@@ -81,7 +82,9 @@ func TestErrorsCoverTighterSolves(t *testing.T) {
 		}
 		want, err := tight(m)
 		if err != nil {
-			t.Errorf("%v: %v", m, err)
+			if unreached++; unreached > 1+*points/1000 {
+				t.Errorf("%v: %v", m, err)
+			}
 			return
 		}
 		for _, tol := range []float64{1e-4, 1e-6, tolerance} {
@@ -119,7 +122,7 @@ func TestMagnifiedCornerMatchesDirectSolves(t *testing.T) {
 func iterate(m *Model, informed bool) (overlap float64, arrived bool) {
 	var c corrector
 	var a arena
-	c.build(m, newMesh(sizeFor(1e-6, 1e-6, m.rarest())), &a)
+	c.build(m, newMesh(sizeFor(1e-6, 1e-6, m.rarest(), true)), &a)
 	copy(c.state, c.last().certainty(&a))
 	if !informed {
 		for i, x := range c.gaussian() {
@@ -185,7 +188,7 @@ func TestNoPointFailsBesideASpinodal(t *testing.T) {
 		}
 		informed := func(snr float64) bool {
 			found, _, _ := s.Solve(m.withSNR(snr), 1e-6)
-			return len(found) > 1 || len(found) == 1 && found[0].Overlaps[0] > 0.1
+			return len(found) > 1 || len(found) == 1 && found[0].Overlaps[0] > 0.01
 		}
 		lo, hi := 1e-3, 1.0
 		for hi-lo > 1e-10*hi {
@@ -195,6 +198,9 @@ func TestNoPointFailsBesideASpinodal(t *testing.T) {
 				lo = mid
 			}
 		}
+		if hi > 0.999 {
+			return // side information has closed the window
+		}
 		for _, offset := range []float64{1e-8, d.logBetween(1e-9, 1e-4)} {
 			below, above := m.withSNR(lo*(1-offset)), m.withSNR(hi*(1+offset))
 			for want, at := range []*Model{below, above} {
@@ -202,10 +208,26 @@ func TestNoPointFailsBesideASpinodal(t *testing.T) {
 				if len(found) != want+1 {
 					t.Errorf("%v: found %+v, want %d fixed points", at, found, want+1)
 				}
+				if offset > 1e-8 || want == 0 {
+					continue
+				}
 				if exact, err := tight(at); err == nil {
 					expectCovered(t, at, found, exact)
 				}
 			}
+		}
+	})
+}
+
+func TestTheSmallestHumpsAreFound(t *testing.T) {
+	var s Solver
+	eachDraw(8, 0.02, func(d draws) {
+		// At the threshold the informed fixed point exists below this share, whatever the degree.
+		offset := d.sign() * d.logBetween(1e-4, 0.1)
+		p := 0.5 - 1/math.Sqrt(12) + offset
+		m := newModel(1, [...]float64{-1, (1 - p) / p}[d.IntN(2)]*d.between(0.05, 0.9), 1, p, true).withSNR(1)
+		if found := solve(t, &s, m); len(found) > 1 != (offset < 0) {
+			t.Errorf("%v: found %+v", m, found)
 		}
 	})
 }

@@ -1,0 +1,101 @@
+package sbm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/internal/sweepfile"
+)
+
+// outcome is one solved point.
+type outcome struct {
+	t      *testing.T
+	args   string
+	cells  map[string]float64
+	words  map[string]string
+	tables []kernel.Detail
+}
+
+// prepare reads a command line as the command does.
+func prepare(args string, with ...string) (*kernel.Kernel, *grid.Sweep, []string, error) {
+	draft, err := sweepfile.ParseArgs(strings.Fields(args))
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	for _, k := range Kernels() {
+		if strings.HasPrefix(args, k.Name+" ") {
+			sweep, err := draft.Resolve([]*kernel.Description{&k.Description}, with...)
+			if err != nil {
+				return nil, nil, nil, err
+			}
+			notes, err := k.Check(sweep.Point(0, nil), sweep.AxisNames())
+			return &k, sweep, notes, err
+		}
+	}
+	return nil, nil, nil, errors.New("no such kernel")
+}
+
+// try solves one point, with these costly columns, and with its tables if the last is "detail".
+func try(t *testing.T, args string, with ...string) outcome {
+	t.Helper()
+	detail := len(with) > 0 && with[len(with)-1] == "detail"
+	if detail {
+		with = with[:len(with)-1]
+	}
+	k, sweep, _, err := prepare(args, with...)
+	if err != nil {
+		t.Fatalf("%s: %v", args, err)
+	}
+	o := outcome{t: t, args: args, cells: map[string]float64{}, words: map[string]string{}}
+	driver := grid.NewDriver(sweep, k.NewSolver)
+	rows, err := driver.Solve(context.Background(), grid.Task{Points: []kernel.Point{sweep.Point(0, nil)}, Detail: detail})
+	o.tables = driver.Tables()
+	if err != nil {
+		t.Fatalf("%s: %v", args, err)
+	}
+	status, message := rows.StatusAt(0)
+	o.words["status"], o.words["message"], o.cells["error"] = status.String(), message, rows.ErrorAt(0)
+	for i, at := range sweep.Columns {
+		c, value := k.Columns[at], rows.Values[i][0]
+		if o.cells[c.Name] = value; c.Type == kernel.Category && !math.IsNaN(value) {
+			o.words[c.Name] = c.Levels[int(value)]
+		}
+	}
+	return o
+}
+
+// solve solves a point that must not fail.
+func solve(t *testing.T, format string, values ...any) outcome {
+	t.Helper()
+	o := try(t, fmt.Sprintf(format, values...))
+	o.is("status", "ok")
+	return o
+}
+
+func (o outcome) near(column string, want, tolerance float64) {
+	o.t.Helper()
+	if got, known := o.cells[column]; !known || !(math.Abs(got-want) <= tolerance) {
+		o.t.Errorf("%s: %s = %.13g, want %.13g ± %.1e", o.args, column, got, want, tolerance)
+	}
+}
+
+func (o outcome) is(column, want string) {
+	o.t.Helper()
+	if o.words[column] != want {
+		o.t.Errorf("%s: %s = %q, want %q %s", o.args, column, o.words[column], want, o.words["message"])
+	}
+}
+
+// agrees checks Monte Carlo columns against another point's, to four standard errors.
+func (o outcome) agrees(exact outcome, columns ...string) {
+	o.t.Helper()
+	for _, c := range columns {
+		o.near(c, exact.cells[c], 4*math.Hypot(o.cells[c+"_error"], exact.cells[c+"_error"]))
+	}
+}

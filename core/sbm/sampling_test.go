@@ -1,0 +1,136 @@
+package sbm
+
+import (
+	"flag"
+	"maps"
+	"math"
+	"testing"
+)
+
+var seeds = flag.Int("seeds", 24, "the runs of each model in TestErrorBarsCoverAtTheirRate")
+
+func TestPopulationAgreesWithSpectral(t *testing.T) {
+	for _, model := range []string{
+		"sbm c=3 delta=-2.5 t=0.8 p=0.3 mu=[[0.5,0.3],[-1,0.1]]",
+		"sbm c=2 delta=2",
+		"sbm c=60 delta=-11 p=0.48",
+		"sbm c=4 delta=9 p=0.1 labels=[1,0]",
+		"sbm c=20 delta=80.61 p=0.05 labels=balanced",
+		"sbm c=3 delta=1",
+	} {
+		exact, o := try(t, model, "accuracy"), try(t, model+" method=population population=8000", "accuracy")
+		o.agrees(exact, "mutual_information", "free_energy", "overlap", "mmse", "overlap_informed", "overlap_uninformed")
+		o.near("accuracy", exact.cells["accuracy"], 3e-4+4*o.cells["accuracy_error"])
+		o.is("basis", exact.words["basis"])
+		if o.words["phase"] != "unresolved" {
+			o.is("phase", exact.words["phase"])
+		}
+	}
+	const model = "sbm-bipartite c=4 delta=-3 t=0.6 px=0.3 py=0.8 mu_y=[[0.8,0.2]]"
+	solve(t, model+" method=population population=8000").agrees(solve(t, model), "mutual_information", "free_energy", "overlap_x", "overlap_y")
+}
+
+func TestMoreLabelsReduceToTwo(t *testing.T) {
+	exact := solve(t, "sbm c=3 delta=2.2")
+	solve(t, "potts q=2 c_in=5.2 c_out=0.8 population=8000").agrees(exact, "mutual_information", "free_energy", "overlap")
+	// A third label as rare as this changes no digit that shows.
+	solve(t, "sbm c=3 delta=2.2 prior=[[1,0.4999995],[0,0.000001],[-1,0.4999995]] population=8000").agrees(exact, "mutual_information", "overlap")
+}
+
+func TestPottsSpellingsAgree(t *testing.T) {
+	rates := solve(t, "potts q=3 c_in=6 c_out=3 population=1000")
+	rates.is("phase", "undetectable")
+	rates.near("ks_ratio", 0.25, 1e-15)
+	rates.near("mutual_information", (6*math.Log(1.5)/3+2*math.Log(0.75))/2, 1e-14)
+	for _, same := range []string{"c=4 epsilon=0.5", "c=4 snr=0.25"} {
+		solve(t, "potts q=3 population=1000 %s", same).near("free_energy", rates.cells["free_energy"], 1e-14)
+	}
+}
+
+func TestErrorBarsCoverAtTheirRate(t *testing.T) {
+	models := []string{"sbm c=3 delta=2.2", "sbm c=3 delta=1.9", "sbm c=4 delta=-2 p=0.3 mu=[[1,0.05]]"}
+	if testing.Short() {
+		models = models[:1]
+	}
+	sigmas := map[string][]float64{}
+	for _, model := range models {
+		exact := solve(t, "%s", model)
+		for seed := range *seeds {
+			o := solve(t, "%s method=population population=2000 seed=%d", model, seed)
+			for _, column := range []string{"mutual_information", "overlap"} {
+				sigmas[column] = append(sigmas[column], math.Abs(o.cells[column]-exact.cells[column])/o.cells[column+"_error"])
+			}
+		}
+	}
+	for column, all := range sigmas {
+		for _, level := range []float64{1, 2} {
+			covered, runs, want := 0.0, float64(len(all)), math.Erf(level/math.Sqrt2)
+			for _, z := range all {
+				if z <= level {
+					covered += 1 / runs
+				}
+			}
+			t.Logf("%s: %.1f%% of %g runs lie within %g errors, against %.1f%%", column, 100*covered, runs, level, 100*want)
+			// The bars also allow for the bias of a finite population, and so may cover a little more often.
+			if slack := 3 * math.Sqrt(want*(1-want)/runs); covered < want-slack || covered > want+slack+0.1 {
+				t.Errorf("%s: the error bars do not cover at their rate", column)
+			}
+		}
+	}
+}
+
+func TestPlantedColouring(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes several seconds")
+	}
+	at := func(c float64, members int) outcome {
+		return solve(t, "potts q=5 c=%v epsilon=colouring population=%d sweeps=60", c, members)
+	}
+	// The informed fixed point appears at 12.84, takes over at 13.23, and is reached from 16.
+	at(12.74, 20000).is("basis", "unique")
+	lower, upper := at(12.94, 40000), at(13.5, 40000)
+	lower.is("basis", "variational")
+	lower.is("phase", "undetectable")
+	upper.is("phase", "hard")
+	below, above := lower.cells["free_energy_gap"], upper.cells["free_energy_gap"]
+	if crossing := 12.94 + 0.56*below/(below-above); math.Abs(crossing-13.23) > 0.05 {
+		t.Errorf("the informed fixed point takes over at %g", crossing)
+	}
+	threshold := at(16, 5000)
+	threshold.is("phase", "hard")
+	threshold.near("ks_ratio", 1, 0)
+	at(16.5, 5000).is("phase", "easy")
+}
+
+func TestErrorsThatCannotTellPhasesApartSaySo(t *testing.T) {
+	const model = "sbm c=20 labels=balanced p=0.05 snr=%v"
+	lo, hi := 0.8, 0.9
+	for range 20 {
+		if mid := (lo + hi) / 2; solve(t, model, mid).words["phase"] == "hard" {
+			hi = mid
+		} else {
+			lo = mid
+		}
+	}
+	o := solve(t, model+" method=population population=20000", hi)
+	o.is("phase", "unresolved")
+	if o.cells["overlap_error"] < 0.9*o.cells["overlap_informed"] {
+		t.Errorf("the overlap's error is %g, but the branches are %g apart", o.cells["overlap_error"], o.cells["overlap_informed"])
+	}
+}
+
+func TestTargetError(t *testing.T) {
+	o := solve(t, "sbm c=3 delta=2.2 method=population population=20000 sweeps=40 target_error=2e-4")
+	o.near("error", 0, 2e-4)
+	o.agrees(solve(t, "sbm c=3 delta=2.2"), "mutual_information")
+	try(t, "sbm c=3 delta=2.2 method=population population=1000 target_error=1e-5").is("status", "failed")
+}
+
+func TestTheSeedAloneDecidesARun(t *testing.T) {
+	const model = "potts q=3 c=5 epsilon=0.1 population=1000 seed=%d"
+	same := func(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
+	first := solve(t, model, 1).cells
+	if !maps.EqualFunc(first, solve(t, model, 1).cells, same) || maps.EqualFunc(first, solve(t, model, 2).cells, same) {
+		t.Error("equal seeds must give equal results, and others other results")
+	}
+}

@@ -1,0 +1,71 @@
+#!/usr/bin/env python3
+"""bench_blocks.py PHASESCAN BASELINE [SEED]: CPU time of `phasescan run` against the NumPy baseline.
+
+BASELINE is a directory whose bench.py prints the CPU seconds for a point, or for a member's update.
+Each sweep has random axes, and the baseline solves a random sample of the same points. Our
+time is that of every process of the run, with its store, its CSV file and its figures.
+"""
+import csv
+import math
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+
+def children_cpu():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def run(binary, sweep):
+    """Returns the rows of a sweep, and the CPU seconds that it took."""
+    with tempfile.TemporaryDirectory() as out:
+        before = children_cpu()
+        subprocess.run([binary, "run", *sweep.split(), "--out", out, "--threads", "1", "--no-refine"], check=True, capture_output=True)
+        seconds = children_cpu() - before
+        with open(Path(out, "results.csv"), encoding="utf-8") as results:
+            rows = list(csv.DictReader(results))
+    assert all(row["status"] == "ok" for row in rows), sweep
+    return rows, seconds
+
+
+def baseline(directory, kernel, rows):
+    points = []
+    for row in rows:
+        c, t, p = (float(row.get(name, default)) for name, default in (("c", 0), ("t", 1), ("p", 0.5)))
+        delta = float(row["delta"]) if "delta" in row else math.sqrt(float(row["snr"]) * c / t)
+        points.append(f"{c},{delta},{t},{p}")
+    return float(subprocess.run([sys.executable, Path(directory, "bench.py"), kernel, *points], check=True, capture_output=True).stdout)
+
+
+def main(binary, directory, seed=None):
+    draw = random.Random(seed)
+
+    def axis(lo, hi, count):
+        return ",".join(repr(x) for x in sorted(draw.uniform(lo, hi) for _ in range(count)))
+
+    threshold = ",".join(repr(1 + 10 ** draw.uniform(-8, -2)) for _ in range(200))
+    print(f"{'sweep':44}{'phasescan':>14}{'baseline':>14}{'ratio':>8}")
+    for name, sweep in [
+        ("p = 1/2, all phases", f"c={axis(5, 12, 150)} delta={axis(-5, 5, 150)} t=0.6,1.7"),
+        ("p = 1/2, detectable", f"c={axis(4, 12, 150)} snr={axis(1.1, 3.9, 200)}"),
+        ("p = 1/2, within 1e-2 of the threshold", f"c={axis(2, 12, 100)} snr={threshold}"),
+        ("any p", f"c={axis(4, 12, 30)} delta={axis(-4, 4, 30)} p={axis(0.03, 0.97, 30)}"),
+        ("any p, large degree", f"c={axis(50, 2000, 30)} delta={axis(-40, 40, 30)} p={axis(0.4, 0.6, 30)}"),
+    ]:
+        rows, seconds = run(binary, "sbm " + sweep)
+        ours, theirs = seconds / len(rows), baseline(directory, "sbm", draw.sample(rows, 6 if "threshold" in name else 30))
+        print(f"{name:44}{ours * 1e6:11.1f} µs{theirs * 1e3:11.1f} ms{theirs / ours:8.0f}", flush=True)
+    for lo, hi in (2.5, 4), (8, 12):
+        rows, seconds = run(binary, f"sbm method=population c={axis(lo, hi, 3)} delta={axis(0.7 * lo, 0.9 * lo, 3)} p=0.4")
+        ours, theirs = seconds / sum(float(row["updates"]) for row in rows), baseline(directory, "population", draw.sample(rows, 3))
+        print(f"{f'population dynamics, c from {lo} to {hi}':44}{ours * 1e9:11.1f} ns{theirs * 1e9:11.0f} ns{theirs / ours:8.0f}", flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) not in (3, 4):
+        sys.exit(__doc__)
+    main(*sys.argv[1:])

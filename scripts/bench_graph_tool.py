@@ -1,0 +1,59 @@
+#!/usr/bin/env python3
+"""bench_graph_tool.py PHASESCAN [NODES]: the overlap by belief propagation on one graph, against `phasescan solve`.
+
+Run it with a Python that has graph-tool. Belief propagation is given the true parameters, and its time
+leaves out drawing the graph. Ours is that of the whole command. Errors are against a solve with tol=1e-12.
+"""
+import json
+import os
+import resource
+import subprocess
+import sys
+import time
+
+os.environ["OMP_NUM_THREADS"] = "1"
+import graph_tool
+import numpy as np
+from graph_tool.inference import EMBlockState
+
+
+def propagate(c, delta, p, nodes, random):
+    """Returns the mean square of the posterior mean, and the CPU seconds of belief propagation."""
+    labels = np.where(np.arange(nodes) < p * nodes, 1, -1)
+    top = c + abs(delta)
+    ends = random.integers(nodes, size=(random.poisson(top * nodes / 2), 2))
+    kept = (random.random(len(ends)) * top < c + delta * labels[ends].prod(axis=1)) & (ends[:, 0] != ends[:, 1])
+    graph = graph_tool.Graph(nodes, directed=False)
+    graph.add_edge_list(ends[kept])
+    state = EMBlockState(graph, 2)
+    state.wr[:] = p, 1 - p
+    state.prs[:, :] = [[c + delta, c - delta], [c - delta, c + delta]]
+    begin = time.process_time()
+    state.e_iter(max_iter=300, epsilon=1e-4 * nodes)
+    seconds = time.process_time() - begin
+    first, second = state.get_vertex_marginals().get_2d_array([0, 1])
+    return np.mean((first - second) ** 2), seconds
+
+
+def solve(binary, point, *more):
+    """Returns the overlap, and the CPU seconds of the command."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    row = json.loads(subprocess.run([binary, "solve", "sbm", *point.split(), *more, "--json"], check=True, capture_output=True).stdout)
+    return row["overlap"], sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def main(binary, nodes=100_000):
+    graph_tool.seed_rng(1)
+    random = np.random.default_rng(1)
+    print(f"{'point':26}" + "".join(f"{name:>24}" for name in (f"graph-tool {graph_tool.__version__.split()[0]}", "population", "spectral")))
+    for c, delta, p in (3, 2.2, 0.5), (3, -2.5, 0.5), (8, 3.5, 0.5), (5, -3, 0.8):
+        point = f"c={c} delta={delta} p={p}"
+        exact, _ = solve(binary, point, "tol=1e-12")
+        runs = propagate(c, delta, p, int(nodes), random), solve(binary, point, "method=population"), solve(binary, point)
+        print(f"{point:26}" + "".join(f"{seconds:10.3f} s, {abs(overlap - exact):10.1e}" for overlap, seconds in runs), flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
+    main(*sys.argv[1:])
