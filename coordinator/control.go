@@ -164,7 +164,10 @@ func (c *Coordinator) amend(s *sweep, change func(*pb.StoreRecord_Plan)) error {
 	}
 	c.halt(s)
 	defer c.launch(s)
-	return s.Amend(change)
+	return s.Amend(func(p *pb.StoreRecord_Plan) {
+		p.FilesOwed = c.config.Run != nil
+		change(p)
+	})
 }
 
 // halt returns once the sweep's goroutine has stored what it has and ended.

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"bytes"
 	"context"
 	"flag"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -25,6 +27,8 @@ var (
 
 const blockSeconds = 0.05
 
+var answered atomic.Int64
+
 // TestMain lets the binary be the workers of BenchmarkStreams, so that their memory and CPU time stay apart.
 func TestMain(m *testing.M) {
 	if path := os.Getenv("SYNTHETIC_WORKERS"); path != "" {
@@ -34,6 +38,7 @@ func TestMain(m *testing.M) {
 			time.Sleep(time.Millisecond)
 		}
 		_, _ = io.Copy(io.Discard, os.Stdin) // until the benchmark ends
+		fmt.Println(answered.Load())
 		return
 	}
 	os.Exit(m.Run())
@@ -66,6 +71,7 @@ func syntheticWorker(path string) {
 					result.Nanos = result.BlockCount * (blockSeconds * 1e9)
 					time.Sleep(time.Duration(result.Nanos))
 					m = results(result)
+					answered.Add(1)
 				}
 			}
 			_ = stream.Send(m) // Recv reports a failure
@@ -98,6 +104,8 @@ func BenchmarkStreams(b *testing.B) {
 		r.check(access.WritePrivate(path, r.LocalAccess(access.Worker).Marshal()))
 		workers := exec.Command(os.Args[0], fmt.Sprint("-streams=", *streams))
 		workers.Env, workers.Stderr = append(os.Environ(), "SYNTHETIC_WORKERS="+path), os.Stderr
+		var said bytes.Buffer
+		workers.Stdout = &said
 		lifeline, err := workers.StdinPipe()
 		r.check(err)
 		r.check(workers.Start())
@@ -122,10 +130,15 @@ func BenchmarkStreams(b *testing.B) {
 		cpu, peak := usage()
 		r.check(lifeline.Close())
 		r.check(workers.Wait())
+		var results float64
+		_, err = fmt.Fscan(&said, &results)
+		r.check(err)
 
 		b.ReportMetric(100**seconds/took, "%utilisation")
 		b.ReportMetric(took / *seconds, "×bound")
 		b.ReportMetric((cpu-cpuBefore).Seconds()/took, "coordinator-cores")
+		b.ReportMetric(results/took, "results/s")
+		b.ReportMetric(results/(cpu-cpuBefore).Seconds(), "results/coordinator-core-s")
 		b.ReportMetric(float64(peak)/1e6, "MB")
 		b.ReportMetric(1e3*slowest.Seconds(), "slowest-status-ms")
 	}

@@ -65,7 +65,9 @@ func (c *Coordinator) drive(ctx context.Context, s *sweep, done bool) {
 	}
 	if run := c.config.Run; run != nil && err == nil {
 		c.setState(s, pb.SweepState_SWEEP_STATE_REFINING, "writing the results")
-		err = run.Finish(ctx, s)
+		if err = run.Finish(ctx, s); err == nil {
+			err = s.Amend(func(p *pb.StoreRecord_Plan) { p.FilesOwed = false })
+		}
 	}
 	switch {
 	case err == nil:

@@ -11,7 +11,9 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+	"google.golang.org/grpc/codes"
 
+	"github.com/phasescan/phasescan/coordinator/client"
 	"github.com/phasescan/phasescan/coordinator/display"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
@@ -32,10 +34,14 @@ func statusCommand() *cobra.Command {
 				return err
 			}
 			defer t.Close()
-			for {
+			for first := true; ; first = false {
 				start := time.Now()
 				r, err := t.Status(cmd.Context(), t.id)
-				if err != nil {
+				if lost, ok := errors.AsType[*client.Error](err); ok && lost.Code == codes.Unavailable && !first {
+					cmd.PrintErrln(err) // it may be starting again
+					time.Sleep(2 * time.Second)
+					continue
+				} else if err != nil {
 					return asUsage(err)
 				}
 				active := slices.ContainsFunc(r.GetSweeps(), func(s *pb.SweepStatus) bool { return !s.Ended() })

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -92,10 +94,16 @@ func (d Directory) Status(ctx context.Context, id string) (_ *pb.GetStatusRespon
 	return r, nil
 }
 
+// finished reports whether a sweep is done, the files of a run included.
+func finished(s *store.Sweep) (bool, error) {
+	done, err := s.Done()
+	return done && !s.Plan().GetFilesOwed(), err
+}
+
 // describe gives the status of a sweep that no coordinator reports on.
 func (d Directory) describe(ctx context.Context, s *store.Sweep, live bool) (*pb.SweepStatus, error) {
 	t := s.Tally()
-	done, err := s.Done()
+	done, err := finished(s)
 	switch {
 	case live:
 		t.State, t.Reason = pb.SweepState_SWEEP_STATE_WAITING, "its coordinator is starting"
@@ -106,9 +114,17 @@ func (d Directory) describe(ctx context.Context, s *store.Sweep, live bool) (*pb
 	default:
 		if t.State, t.Reason = pb.SweepState_SWEEP_STATE_WAITING, d.Queued(ctx); t.Reason == "" {
 			t.State, t.Reason = pb.SweepState_SWEEP_STATE_HALTED, "no coordinator is running; start the same command again, or resume"
+			if log := filepath.Join(string(d.Dir), "slurm.log"); exists(log) {
+				t.Reason += " (see " + log + ")"
+			}
 		}
 	}
 	return t, err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func (d Directory) one(ctx context.Context, id string) (*pb.SweepStatus, error) {
@@ -164,7 +180,7 @@ func (d Directory) Steer(ctx context.Context, id string, verb store.Verb) (*pb.S
 	if err != nil {
 		return nil, err
 	}
-	if done, err := s.Done(); err != nil {
+	if done, err := finished(s); err != nil {
 		return nil, err
 	} else if !done {
 		if err := s.Amend(func(p *pb.StoreRecord_Plan) { p.Cancelled = true }); err != nil {

@@ -18,8 +18,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/phasescan/phasescan/internal/access"
 )
 
@@ -143,7 +141,7 @@ func Take(ctx context.Context, dir string, waiting func(silent *Record)) (*Claim
 				return nil, err
 			}
 		}
-		if err := c.create(old != nil); !errors.Is(err, fs.ErrExist) {
+		if err := c.write(old != nil); !errors.Is(err, fs.ErrExist) {
 			return c, err
 		}
 	}
@@ -181,8 +179,9 @@ func (c *Claim) outlast(ctx context.Context, old *Record, waiting func(*Record))
 	}
 }
 
-// create writes the record. Of two newcomers to a free directory, one gets fs.ErrExist.
-func (c *Claim) create(replace bool) error {
+// write stores the record, with no fsync for a beat to wait behind. Of two newcomers
+// to a free directory, one gets fs.ErrExist.
+func (c *Claim) write(replace bool) error {
 	draft := path(c.dir) + "." + c.record.Token
 	defer os.Remove(draft)
 	if err := os.WriteFile(draft, c.stamp(), 0o644); err != nil {
@@ -214,7 +213,7 @@ func (c *Claim) Beat() error {
 	if now, _ := read(c.dir); now != nil && now.Token != c.record.Token {
 		return &BusyError{c.dir, now}
 	}
-	return renameio.WriteFile(path(c.dir), c.stamp(), 0o644, renameio.WithTempDir(c.dir))
+	return c.write(true)
 }
 
 // Release gives the directory up.

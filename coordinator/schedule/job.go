@@ -24,6 +24,7 @@ type job struct {
 	kernel     string
 	blockBytes int64
 	maxBlocks  int64
+	total      int64 // blocks
 
 	queue  []span.Span // taken from the end, so that what comes back goes out first
 	queued int64       // blocks in queue
@@ -44,7 +45,7 @@ func (s *Scheduler) Add(spec Job) {
 	for _, r := range slices.Backward(spec.Blocks) {
 		j.requeue(r)
 	}
-	s.jobs = append(s.jobs, j)
+	j.total, s.jobs = j.queued, append(s.jobs, j)
 }
 
 // Remove ends a job, finished or not.

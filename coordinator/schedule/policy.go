@@ -7,7 +7,7 @@ const (
 	usualSlice    = 0.25  // a shard's work: what a kill loses, and how long a new sweep waits
 	shortestSlice = 0.002 // at a job's very end
 	resultRate    = 4000  // results a second that slices grow to stay under
-	tailRate      = 40000 // the same at a job's very end
+	tailRate      = 12000 // the same at a job's very end
 	overrun       = 2     // slices after which a worker cuts a shard short
 	growth        = 16    // a shard's blocks, over the most yet seen in one result
 
@@ -98,8 +98,7 @@ func (s *Scheduler) cut(j *job, w *worker) *shard {
 	n := int64(1)
 	if cost := j.cost(); cost > 0 {
 		bytes := min(largestShard, max(smallestShard, leasedBytes/int64(2*s.threads)))
-		// Costs may rise, so even cheap blocks are spread over all the threads.
-		spread := j.queued/int64(2*s.threads) + 1
+		spread := j.total/int64(2*s.threads) + 1 // so that a short job still uses every thread
 		n = max(1, min(int64(s.slice(j)/cost), growth*j.proven, bytes/j.blockBytes, spread))
 	}
 	if j.maxBlocks > 0 {

@@ -25,8 +25,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
 
@@ -103,11 +101,17 @@ func (d Dir) Publish(status *pb.GetStatusResponse) error {
 	if err := os.MkdirAll(d.path(), 0o777); err != nil {
 		return err
 	}
-	return renameio.WriteFile(d.path("status"), content, 0o666, renameio.WithTempDir(d.path()))
+	// It need not outlive its coordinator, so it is not synced.
+	if err := os.WriteFile(d.path("status.new"), content, 0o666); err != nil {
+		return err
+	}
+	return os.Rename(d.path("status.new"), d.path("status"))
 }
 
 // Withdraw removes the published status.
-func (d Dir) Withdraw() error { return os.RemoveAll(d.path("status")) }
+func (d Dir) Withdraw() error {
+	return errors.Join(os.RemoveAll(d.path("status")), os.RemoveAll(d.path("status.new")))
+}
 
 // Published returns the published status, or nil.
 func (d Dir) Published() (*pb.GetStatusResponse, error) {

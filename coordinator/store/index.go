@@ -23,6 +23,7 @@ const (
 type index struct {
 	grid    *grid.Sweep
 	attempt uint32
+	latest  uint32 // the highest attempt of any shard
 	lists   map[List]*listIndex
 	tally   *pb.SweepStatus // only its counts and failures
 	flawed  bool            // whether any point failed, on the grid or off it
@@ -62,6 +63,7 @@ func (s *Sweep) replay(attempt uint32) (*index, error) {
 }
 
 func (x *index) add(sh *Shard, segment int, start int64) {
+	x.latest = max(x.latest, sh.attempt)
 	l := x.lists[sh.List]
 	if l == nil {
 		l = new(listIndex)

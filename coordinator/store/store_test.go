@@ -214,6 +214,17 @@ func TestDefinitionSurvivesInSegments(t *testing.T) {
 	}
 }
 
+func TestMendedFailuresSurviveLossOfPlan(t *testing.T) {
+	g, dir := newGrid(0, 1, 2), Dir(t.TempDir())
+	s := must(dir.Create(g, ""))
+	defer s.Rest()
+	check(t, s.Append([]Shard{solved(g, span.Span{End: 2}, -1)}))
+	check(t, s.Amend(func(p *pb.StoreRecord_Plan) { p.Attempt++ }))
+	check(t, s.Append([]Shard{solved(g, span.Span{End: 1}, 2)}))
+	check(t, os.Remove(s.file("plan")))
+	agree(t, must(dir.Open(g.ID())), []float64{2, -1}, 0, 2)
+}
+
 func TestLaterFormatIsRefused(t *testing.T) {
 	g := newGrid(0, 1, 3)
 	dir, s := filled(t, g, 1)

@@ -74,7 +74,11 @@ func (d Dir) Open(id string) (*Sweep, error) {
 		return nil, err
 	}
 	s.plan = r.GetPlan()
-	s.index, err = s.replay(s.plan.GetAttempt())
+	if s.index, err = s.replay(s.plan.GetAttempt()); err == nil && s.index.latest > s.plan.GetAttempt() {
+		// The plan was damaged or is being replaced. Failures that were mended must not come back.
+		s.plan = &pb.StoreRecord_Plan{Options: s.plan.GetOptions(), Attempt: s.index.latest}
+		s.index, err = s.replay(s.plan.GetAttempt())
+	}
 	return s, err
 }
 

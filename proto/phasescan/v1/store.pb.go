@@ -328,7 +328,9 @@ type StoreRecord_Plan struct {
 	Options   *SweepOptions          `protobuf:"bytes,1,opt,name=options,proto3" json:"options,omitempty"`
 	Cancelled bool                   `protobuf:"varint,2,opt,name=cancelled,proto3" json:"cancelled,omitempty"`
 	// Counts the times that failed points were to be solved again.
-	Attempt       uint32 `protobuf:"varint,3,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	Attempt uint32 `protobuf:"varint,3,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	// Set until a run has written results.csv and its other files.
+	FilesOwed     bool `protobuf:"varint,4,opt,name=files_owed,json=filesOwed,proto3" json:"files_owed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -382,6 +384,13 @@ func (x *StoreRecord_Plan) GetAttempt() uint32 {
 		return x.Attempt
 	}
 	return 0
+}
+
+func (x *StoreRecord_Plan) GetFilesOwed() bool {
+	if x != nil {
+		return x.FilesOwed
+	}
+	return false
 }
 
 // Boundaries holds boundaries.csv, which marks the sweep as done.
@@ -449,7 +458,7 @@ var File_phasescan_v1_store_proto protoreflect.FileDescriptor
 
 const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\n" +
-	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\xed\x06\n" +
+	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\x8d\a\n" +
 	"\vStoreRecord\x12:\n" +
 	"\x06header\x18\x01 \x01(\v2 .phasescan.v1.StoreRecord.HeaderH\x00R\x06header\x127\n" +
 	"\x05shard\x18\x02 \x01(\v2\x1f.phasescan.v1.StoreRecord.ShardH\x00R\x05shard\x124\n" +
@@ -472,11 +481,13 @@ const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\x04rows\x18\x04 \x01(\v2\x12.phasescan.v1.RowsR\x04rows\x12\x18\n" +
 	"\aattempt\x18\x05 \x01(\rR\aattempt\x12\x14\n" +
 	"\x05nanos\x18\x06 \x01(\x03R\x05nanos\x12\x16\n" +
-	"\x06reused\x18\a \x01(\x03R\x06reused\x1at\n" +
+	"\x06reused\x18\a \x01(\x03R\x06reused\x1a\x93\x01\n" +
 	"\x04Plan\x124\n" +
 	"\aoptions\x18\x01 \x01(\v2\x1a.phasescan.v1.SweepOptionsR\aoptions\x12\x1c\n" +
 	"\tcancelled\x18\x02 \x01(\bR\tcancelled\x12\x18\n" +
-	"\aattempt\x18\x03 \x01(\rR\aattempt\x1aR\n" +
+	"\aattempt\x18\x03 \x01(\rR\aattempt\x12\x1d\n" +
+	"\n" +
+	"files_owed\x18\x04 \x01(\bR\tfilesOwed\x1aR\n" +
 	"\n" +
 	"Boundaries\x12\x10\n" +
 	"\x03csv\x18\x01 \x01(\fR\x03csv\x12\x18\n" +
