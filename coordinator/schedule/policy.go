@@ -7,8 +7,9 @@ const (
 	usualSlice    = 0.25  // a shard's work: what a kill loses, and how long a new sweep waits
 	shortestSlice = 0.002 // at a job's very end
 	resultRate    = 4000  // results a second that slices grow to stay under
-	tailRate      = 12000 // the same at a job's very end
+	tailRate      = 25000 // the same at a job's very end
 	overrun       = 2     // slices after which a worker cuts a shard short
+	finest        = 4     // shards that a slice may be split into, to feed idle threads
 	growth        = 16    // a shard's blocks, over the most yet seen in one result
 
 	largestShard  = 1 << 20 // bytes
@@ -99,7 +100,11 @@ func (s *Scheduler) cut(j *job, w *worker) *shard {
 	if cost := j.cost(); cost > 0 {
 		bytes := min(largestShard, max(smallestShard, leasedBytes/int64(2*s.threads)))
 		spread := j.total/int64(2*s.threads) + 1 // so that a short job still uses every thread
-		n = max(1, min(int64(s.slice(j)/cost), growth*j.proven, bytes/j.blockBytes, spread))
+		fits := int64(s.slice(j) / cost)
+		if free := int64(s.threads - len(s.leases)); free > 1 {
+			spread = min(spread, max(j.queued/free, fits/finest)+1) // what comes back at the end is costlier than it looks
+		}
+		n = max(1, min(fits, growth*j.proven, bytes/j.blockBytes, spread))
 	}
 	if j.maxBlocks > 0 {
 		n = min(n, j.maxBlocks)
