@@ -57,7 +57,9 @@ def main(binary, directory, seed=None):
         ("any p, large degree", f"c={axis(50, 2000, 30)} delta={axis(-40, 40, 30)} p={axis(0.4, 0.6, 30)}"),
     ]:
         rows, seconds = run(binary, "sbm " + sweep)
-        ours, theirs = seconds / len(rows), baseline(directory, "sbm", draw.sample(rows, 6 if "threshold" in name else 30))
+        # The baseline may not converge nearer to the threshold than this, so its share is the easier one.
+        sample = draw.sample([row for row in rows if not 0 < float(row["ks_margin"] or 1) < 1e-3], 8 if "threshold" in name else 30)
+        ours, theirs = seconds / len(rows), baseline(directory, "sbm", sample)
         print(f"{name:44}{ours * 1e6:11.1f} µs{theirs * 1e3:11.1f} ms{theirs / ours:8.0f}", flush=True)
     for lo, hi in (2.5, 4), (8, 12):
         rows, seconds = run(binary, f"sbm method=population c={axis(lo, hi, 3)} delta={axis(0.7 * lo, 0.9 * lo, 3)} p=0.4")

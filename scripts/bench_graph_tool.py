@@ -10,11 +10,12 @@ import resource
 import subprocess
 import sys
 import time
+import warnings
 
 os.environ["OMP_NUM_THREADS"] = "1"
-import graph_tool
+warnings.simplefilter("ignore")  # about drawing
+import graph_tool.all as graph_tool
 import numpy as np
-from graph_tool.inference import EMBlockState
 
 
 def propagate(c, delta, p, nodes, random):
@@ -25,7 +26,7 @@ def propagate(c, delta, p, nodes, random):
     kept = (random.random(len(ends)) * top < c + delta * labels[ends].prod(axis=1)) & (ends[:, 0] != ends[:, 1])
     graph = graph_tool.Graph(nodes, directed=False)
     graph.add_edge_list(ends[kept])
-    state = EMBlockState(graph, 2)
+    state = graph_tool.EMBlockState(graph, 2)
     state.wr[:] = p, 1 - p
     state.prs[:, :] = [[c + delta, c - delta], [c - delta, c + delta]]
     begin = time.process_time()

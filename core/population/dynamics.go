@@ -232,8 +232,12 @@ func (d *dynamics) normalise(g *group) {
 		vec.Exp(g.belief[label], row)
 		vec.AddScaled(sum, 1, g.belief[label])
 	}
-	for i, s := range sum {
-		top[i] = 1 / s
+	vec.Quotient(top, d.ones, sum)
+	// A sum is at most q, so one logarithm can serve the product of several.
+	for len(sum)%(2*vec.Width) == 0 && len(sum) > d.width/8 {
+		half := len(sum) / 2
+		vec.Product(sum[:half], sum, sum[half:])
+		sum = sum[:half]
 	}
 	vec.Log(sum, sum)
 	entropy := vec.Dot(sum, d.ones)

@@ -36,6 +36,13 @@ func Product(dst, a, b []float64) {
 	}
 }
 
+// Quotient sets dst[i] = a[i]/b[i]. dst may be either.
+func Quotient(dst, a, b []float64) {
+	for i := pairwise(dst, a, b, quotientAVX2, quotientAVX512); i < len(dst); i++ {
+		dst[i] = a[i] / b[i]
+	}
+}
+
 // Larger sets dst[i] to the larger of a[i] and b[i], neither of them NaN. dst may be either.
 func Larger(dst, a, b []float64) {
 	for i := pairwise(dst, a, b, largerAVX2, largerAVX512); i < len(dst); i++ {

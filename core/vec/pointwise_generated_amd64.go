@@ -21,6 +21,12 @@ func productAVX2(dst []float64, a []float64, b []float64)
 func productAVX512(dst []float64, a []float64, b []float64)
 
 //go:noescape
+func quotientAVX2(dst []float64, a []float64, b []float64)
+
+//go:noescape
+func quotientAVX512(dst []float64, a []float64, b []float64)
+
+//go:noescape
 func largerAVX2(dst []float64, a []float64, b []float64)
 
 //go:noescape

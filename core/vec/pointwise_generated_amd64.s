@@ -150,6 +150,56 @@ each_done:
 	VZEROUPPER
 	RET
 
+// func quotientAVX2(dst []float64, a []float64, b []float64)
+// Requires: AVX
+TEXT ·quotientAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	XORQ BX, BX
+	MOVQ dst_len+8(FP), SI
+	LEAQ -4(SI), SI
+	CMPQ BX, SI
+	JG   each_done
+
+each:
+	VMOVUPD (CX)(BX*8), Y0
+	VMOVUPD (DX)(BX*8), Y1
+	VDIVPD  Y1, Y0, Y0
+	VMOVUPD Y0, (AX)(BX*8)
+	ADDQ    $0x00000004, BX
+	CMPQ    BX, SI
+	JLE     each
+
+each_done:
+	VZEROUPPER
+	RET
+
+// func quotientAVX512(dst []float64, a []float64, b []float64)
+// Requires: AVX, AVX512F
+TEXT ·quotientAVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	XORQ BX, BX
+	MOVQ dst_len+8(FP), SI
+	LEAQ -8(SI), SI
+	CMPQ BX, SI
+	JG   each_done
+
+each:
+	VMOVUPD (CX)(BX*8), Z0
+	VMOVUPD (DX)(BX*8), Z1
+	VDIVPD  Z1, Z0, Z0
+	VMOVUPD Z0, (AX)(BX*8)
+	ADDQ    $0x00000008, BX
+	CMPQ    BX, SI
+	JLE     each
+
+each_done:
+	VZEROUPPER
+	RET
+
 // func largerAVX2(dst []float64, a []float64, b []float64)
 // Requires: AVX
 TEXT ·largerAVX2(SB), NOSPLIT, $0-72

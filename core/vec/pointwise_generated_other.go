@@ -16,6 +16,10 @@ func productAVX2(dst, a, b []float64) { panic("vec: no vector instructions") }
 
 func productAVX512(dst, a, b []float64) { panic("vec: no vector instructions") }
 
+func quotientAVX2(dst, a, b []float64) { panic("vec: no vector instructions") }
+
+func quotientAVX512(dst, a, b []float64) { panic("vec: no vector instructions") }
+
 func largerAVX2(dst, a, b []float64) { panic("vec: no vector instructions") }
 
 func largerAVX512(dst, a, b []float64) { panic("vec: no vector instructions") }

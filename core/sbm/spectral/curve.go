@@ -171,7 +171,7 @@ func (c *corrector) settle(n *node, share float64) error {
 		}
 		// Beside a spinodal the bend is a small difference, and needs more digits.
 		scale := max(math.Sqrt(math.Abs(n.excess)), math.Abs(n.bend)/min(n.q, 1), 1e-5)
-		accuracy := max(share, 1e-3) * min(1, scale)
+		accuracy := share * min(1, scale)
 		copy(c.saved, n.shape)
 		size := c.correct(n, accuracy, caution*misfit)
 		// A rare label makes the map sharply curved.

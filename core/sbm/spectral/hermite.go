@@ -4,7 +4,7 @@ import "math"
 
 // hermite is the cubic through the drifts and slopes of two nodes, over t from 0 to 1.
 type hermite struct {
-	c     [4]float64
+	c     cubic
 	least float64 // the smaller drift in size
 	// The cubic's error is estimated as (doubt·t + min(fine·t, height))·t(1−t)². The doubt is for
 	// a map that saturates at q ≈ ½, and the rest for a feature of the gain at small q.
@@ -20,7 +20,7 @@ func newHermite(a, b *node, slack float64) hermite {
 	feature := slack * slack / 8
 	near := a.q + feature
 	return hermite{
-		c:      [4]float64{a.drift(), from, 3*rise - 2*from - to, from + to - 2*rise},
+		c:      cubic{a.drift(), from, 3*rise - 2*from - to, from + to - 2*rise},
 		least:  min(math.Abs(a.drift()), math.Abs(b.drift())),
 		doubt:  steepest * 30 * square * square / (scale * scale),
 		fine:   steepest * 3 * square * min(1, square/(near*near)) * feature / near,
@@ -28,15 +28,17 @@ func newHermite(a, b *node, slack float64) hermite {
 	}
 }
 
-func (h hermite) at(t float64) float64 { return h.c[0] + t*(h.c[1]+t*(h.c[2]+t*h.c[3])) }
+// cubic is a polynomial over t from 0 to 1, with its constant first.
+type cubic [4]float64
 
-func (h hermite) slope(t float64) float64 { return h.c[1] + t*(2*h.c[2]+3*t*h.c[3]) }
+func (c cubic) at(t float64) float64 { return c[0] + t*(c[1]+t*(c[2]+t*c[3])) }
 
-// root returns a place where the cubic falls through zero.
-func (h hermite) root() float64 {
-	lo, hi := 0.0, 1.0
-	for i := 0; i < 80 && hi-lo > 1e-4*min(lo, 1-hi); i++ {
-		if mid := (lo + hi) / 2; h.at(mid) > 0 {
+func (c cubic) slope(t float64) float64 { return c[1] + t*(2*c[2]+3*t*c[3]) }
+
+// fall returns a place between lo and hi where the cubic falls through zero.
+func (c cubic) fall(lo, hi float64) float64 {
+	for i := 0; i < 80 && hi-lo > 1e-6*min(lo, 1-hi); i++ {
+		if mid := (lo + hi) / 2; c.at(mid) > 0 {
 			lo = mid
 		} else {
 			hi = mid
@@ -45,9 +47,20 @@ func (h hermite) root() float64 {
 	return min((lo+hi)/2, 1-1e-9)
 }
 
+// lastFall returns the end of the cubic's last positive stretch, or zero if it has none.
+func (c cubic) lastFall() float64 {
+	// A short stretch lies around the local maximum, or starts at zero.
+	for _, t := range []float64{0.5, -c[1] / (c[2] - math.Sqrt(c[2]*c[2]-3*c[3]*c[1])), 0} {
+		if t >= 0 && t < 1 && c.at(t) > 0 {
+			return c.fall(t, 1)
+		}
+	}
+	return 0
+}
+
 // dip returns a turning point that comes much nearer to zero than the ends, or crosses it.
 func (h hermite) dip() (t float64, found bool) {
-	sign := math.Copysign(1, h.at(0)+h.at(1)+1e-9*h.at(0.5))
+	sign := math.Copysign(1, h.c.at(0)+h.c.at(1)+1e-9*h.c.at(0.5))
 	if h.least == 0 && h.c[0] == 0 {
 		sign = math.Copysign(1, h.c[1])
 	}
@@ -57,7 +70,7 @@ func (h hermite) dip() (t float64, found bool) {
 	if h.c[2]*sign < 0 {
 		t = (sign*math.Sqrt(discriminant) - h.c[2]) / (3 * h.c[3])
 	}
-	return t, t > 1e-6 && t < 1-1e-6 && sign*h.at(t) < 0.5*h.least
+	return t, t > 1e-6 && t < 1-1e-6 && sign*h.c.at(t) < 0.5*h.least
 }
 
 // certain reports whether, for all its error, the cubic goes from the sign of
@@ -66,7 +79,7 @@ func (h hermite) certain(from, to float64) bool {
 	for _, side := range []float64{-1, 1} {
 		positive, changes := from > 0, 0
 		for _, t := range samples {
-			if value := h.at(t) + side*(h.doubt*t+min(h.fine*t, h.height))*t*(1-t)*(1-t); value > 0 != positive {
+			if value := h.c.at(t) + side*(h.doubt*t+min(h.fine*t, h.height))*t*(1-t)*(1-t); value > 0 != positive {
 				positive, changes = !positive, changes+1
 			}
 		}

@@ -21,7 +21,8 @@ func (m *Model) refresh() *Model {
 	m.KS, m.Uninformative = m.T*m.Delta*m.Delta/m.C, true
 	for _, s := range m.Sides {
 		m.Uninformative = m.Uninformative && s.Mean == 0 && len(s.Mu) == 0
-		m.KS *= math.Pow(s.P*(1-s.P)*math.Pow(m.Labels[0]-m.Labels[1], 2), float64(2/len(m.Sides)))
+		span := m.Labels[0] - m.Labels[1]
+		m.KS *= math.Pow(s.P*(1-s.P)*span*span, float64(2/len(m.Sides)))
 	}
 	return m
 }

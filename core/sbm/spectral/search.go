@@ -39,14 +39,12 @@ func (s *search) run(tolerance float64) ([]node, error) {
 		return nil, err
 	}
 	for i := len(s.nodes) - 1; i > 0; i-- {
-		a, b := &s.nodes[i-1], &s.nodes[i]
-		q, open := s.probe(a, b)
-		if !open {
-			continue
-		}
-		n, err := s.between(a, b, q)
+		n, needed, err := s.between(&s.nodes[i-1], &s.nodes[i])
 		if err != nil {
 			return nil, err
+		}
+		if !needed {
+			continue
 		}
 		if s.nodes = slices.Insert(s.nodes, i, n); len(s.nodes) > mostNodes {
 			return nil, errStuck
@@ -96,40 +94,21 @@ func (s *search) bracket() error {
 	return err
 }
 
-// between returns a node between a and b, at about the strength q.
-func (s *search) between(a, b *node, q float64) (node, error) {
-	if a.prior && a.rising() > 0 && b.falling() < 0 {
-		// Just past the threshold, the gain differs from 1 by less than its noise. There the root
-		// comes from the exact gain at the prior, and a node as far away as the cubic allows.
-		anchor, share := min(math.Cbrt((s.bandError+s.wrapError+4*s.rounding)/50), 0.01*s.slack*s.slack), 0.01
-		if s.bandError < s.rounding {
-			share = 0.4 // no finer mesh would do better
-		}
-		switch {
-		case q > share*anchor && b.q > s.negligible && q > s.negligible/100:
-		case b.q > 2*max(anchor, s.negligible/2):
-			q = max(anchor, s.negligible/2)
-		default:
-			return s.interpolate(a, b)
+// between returns a node that is needed between neighbours a and b, if any is.
+func (s *search) between(a, b *node) (n node, needed bool, err error) {
+	q := s.anchor()
+	switch {
+	case b.vague > 0 && a.prior:
+		return n, false, nil
+	case s.atThreshold(a) && b.q < 1.5*q:
+		return s.interpolate(a, b)
+	case !s.atThreshold(a):
+		if q, needed = s.probe(a, b); !needed {
+			return n, false, nil
 		}
 	}
-	n := s.guess(a, b, q)
-	return n, s.place(&n, a.q, b.q)
-}
-
-// interpolate returns the root between the prior and b.
-func (s *search) interpolate(prior, b *node) (node, error) {
-	if err := s.settle(b, 1e-4); err != nil {
-		return node{}, err
-	}
-	h := newHermite(prior, b, s.slack)
-	t := h.root()
-	n := s.guess(prior, b, t*b.q)
-	n.root, n.noise, n.bend = true, b.noise, min(h.slope(t)/b.q, -1e-300)
-	// An error in the gain at b bends the cubic.
-	h.c[2] += (3*b.noise+1e-3*math.Abs(b.excess))*b.q + h.doubt + h.fine
-	n.vague = h.root()*b.q - n.q + 1e-3*n.q + 0.05*min(n.q, s.negligible)
-	return n, nil
+	n = s.guess(a, b, q)
+	return n, true, s.place(&n, a.q, b.q)
 }
 
 // place settles n, and steps it onto a root between lo and hi if it is that near to one.
@@ -212,7 +191,7 @@ func (s *search) probe(a, b *node) (q float64, open bool) {
 	if t, dips := h.dip(); dips && a.rising()*b.falling() > 0 && (!a.prior || t > 0.01) {
 		return a.q + t*width, true
 	}
-	return middle(a, b), !h.certain(a.rising(), b.falling()) && !(a.prior && width < min(1e-5, 1e-3*s.slack*s.slack))
+	return middle(a, b), !h.certain(a.rising(), b.falling())
 }
 
 // middle halves an interval: evenly among weak states, and in ratio among strong ones.
@@ -237,7 +216,7 @@ func crossing(a, b *node, h hermite) float64 {
 		return middle(a, b)
 	}
 	// A cubic that clings to an end whose own slope disagrees would creep.
-	switch t := h.root(); {
+	switch t := h.c.fall(0, 1); {
 	case t < 0.1 && !a.prior && -a.slope()*t*width < a.drift()/2:
 		return a.q + width*math.Sqrt(t)/2
 	case t > 0.9 && b.slope()*(1-t)*width > b.drift()/2:

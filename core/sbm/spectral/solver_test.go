@@ -223,11 +223,38 @@ func TestTheSmallestHumpsAreFound(t *testing.T) {
 	var s Solver
 	eachDraw(8, 0.02, func(d draws) {
 		// At the threshold the informed fixed point exists below this share, whatever the degree.
-		offset := d.sign() * d.logBetween(1e-4, 0.1)
+		offset := d.sign() * d.logBetween(1e-6, 0.1)
 		p := 0.5 - 1/math.Sqrt(12) + offset
 		m := newModel(1, [...]float64{-1, (1 - p) / p}[d.IntN(2)]*d.between(0.05, 0.9), 1, p, true).withSNR(1)
 		if found := solve(t, &s, m); len(found) > 1 != (offset < 0) {
 			t.Errorf("%v: found %+v", m, found)
+		}
+	})
+}
+
+func TestOnsetIsTheSlopeOfTheGain(t *testing.T) {
+	for _, m := range []*Model{
+		newModel(1, 0.6, 1, 0.5, false), newModel(1, -0.9, 1, 0.3, true), newModel(1, 3, 1, 0.15, true), newModel(1, 5, 1, 0.01, true),
+	} {
+		var c corrector
+		c.build(m.withSNR(1), newMesh(sizeFor(1e-12, 1e-13, m.rarest(), true)), new(arena))
+		n := c.nodeAt(c.gaussian())
+		n.q = 1e-6
+		if err := c.settle(&n, 1e-5); err != nil || math.Abs(n.excess/n.q-m.onset()) > 1e-3 {
+			t.Errorf("%v: the gain's slope is %g (%v), want %g", m, n.excess/n.q, err, m.onset())
+		}
+	}
+}
+
+func TestNoPointFailsAtTheTricriticalPoint(t *testing.T) {
+	var s Solver
+	eachDraw(9, 0.01, func(d draws) {
+		p := 0.5 - 1/math.Sqrt(12) + d.sign()*d.logBetween(1e-12, 1e-3)
+		m := newModel(1, d.sign()*d.logBetween(0.04, 1), 1, p, true).withSNR(1 + d.offset())
+		if found := solve(t, &s, m); found != nil && d.IntN(4) == 0 {
+			if want, err := tight(m); err == nil {
+				expectCovered(t, m, found, want)
+			}
 		}
 	})
 }

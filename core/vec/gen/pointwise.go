@@ -5,7 +5,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func init() { groups["pointwise"] = []func(*emitter){addScaled, scaleTo, pointProduct, larger} }
+func init() { groups["pointwise"] = []func(*emitter){addScaled, scaleTo, pointProduct, quotient, larger} }
 
 func addScaled(e *emitter) {
 	e.text("addScaled", "func(dst, src []float64, factor float64)")
@@ -34,6 +34,8 @@ func (e *emitter) pairwise(name string, f func(a, b vector) vector) {
 }
 
 func pointProduct(e *emitter) { e.pairwise("product", func(a, b vector) vector { return e.mul(a, b) }) }
+
+func quotient(e *emitter) { e.pairwise("quotient", func(a, b vector) vector { return e.div(a, b) }) }
 
 func larger(e *emitter) {
 	e.pairwise("larger", func(a, b vector) vector { return e.apply(build.VMAXPD, a, b) })
