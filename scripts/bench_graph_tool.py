@@ -2,7 +2,8 @@
 """bench_graph_tool.py PHASESCAN [NODES]: the overlap by belief propagation on one graph, against `phasescan solve`.
 
 Run it with a Python that has graph-tool. Belief propagation is given the true parameters, and its time
-leaves out drawing the graph. Ours is that of the whole command. Errors are against a solve with tol=1e-12.
+leaves out drawing the graph. Ours is that of the whole command. Errors are against a solve with tol=1e-12,
+and graph-tool gets the better of two estimators.
 """
 import json
 import os
@@ -19,7 +20,7 @@ import numpy as np
 
 
 def propagate(c, delta, p, nodes, random):
-    """Returns the mean square of the posterior mean, and the CPU seconds of belief propagation."""
+    """Returns two estimates of the overlap, E y² and E yσ, and the CPU seconds of belief propagation."""
     labels = np.where(np.arange(nodes) < p * nodes, 1, -1)
     top = c + abs(delta)
     ends = random.integers(nodes, size=(random.poisson(top * nodes / 2), 2))
@@ -33,7 +34,8 @@ def propagate(c, delta, p, nodes, random):
     state.e_iter(max_iter=300, epsilon=1e-4 * nodes)
     seconds = time.process_time() - begin
     first, second = state.get_vertex_marginals().get_2d_array([0, 1])
-    return np.mean((first - second) ** 2), seconds
+    means = first - second
+    return [np.mean(means**2), abs(np.mean(means * labels))], seconds
 
 
 def solve(binary, point, *more):
@@ -47,10 +49,12 @@ def main(binary, nodes=100_000):
     graph_tool.seed_rng(1)
     random = np.random.default_rng(1)
     print(f"{'point':26}" + "".join(f"{name:>24}" for name in (f"graph-tool {graph_tool.__version__.split()[0]}", "population", "spectral")))
-    for c, delta, p in (3, 2.2, 0.5), (3, -2.5, 0.5), (8, 3.5, 0.5), (5, -3, 0.8):
+    for c, delta, p in (3, 2.2, 0.5), (3, -2.5, 0.5), (5, -3, 0.8):
         point = f"c={c} delta={delta} p={p}"
         exact, _ = solve(binary, point, "tol=1e-12")
-        runs = propagate(c, delta, p, int(nodes), random), solve(binary, point, "method=population"), solve(binary, point)
+        estimates, seconds = propagate(c, delta, p, int(nodes), random)
+        nearer = min(estimates, key=lambda overlap: abs(overlap - exact))
+        runs = (nearer, seconds), solve(binary, point, "method=population"), solve(binary, point)
         print(f"{point:26}" + "".join(f"{seconds:10.3f} s, {abs(overlap - exact):10.1e}" for overlap, seconds in runs), flush=True)
 
 

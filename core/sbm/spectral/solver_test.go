@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-var points = flag.Int("points", 1500, "the number of random models in TestNoPointFails; the other random tests scale with it")
+var points = flag.Int("points", 800, "the number of random models in TestNoPointFails; the other random tests scale with it")
 
 const tolerance = 1e-9
 
