@@ -147,8 +147,8 @@ func killsLoseNothing(l *lab) {
 	}
 	for round := range *kills {
 		// The last rounds strike the refinement of boundaries.
-		l.setGate(1.15 * float64(round+1) / float64(*kills))
-		before := acknowledged
+		l.setGate(1.25 * float64(round+1) / float64(*kills))
+		before := max(acknowledged, 6*12*int64(min(*kills, round*5/4)-1))
 		l.await("progress", func() bool { return look() > before || ended })
 		i := random.IntN(len(workers))
 		switch random.IntN(4) {

@@ -17,7 +17,6 @@ import (
 type segment struct {
 	number  int
 	file    *os.File
-	buffer  *bufio.Writer
 	records *recordWriter
 	synced  int64 // the size of what has been acknowledged
 }
@@ -49,8 +48,7 @@ func (s *Sweep) newSegment() (*segment, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		buffer := bufio.NewWriterSize(f, 8*page)
-		return &segment{number: n, file: f, buffer: buffer, records: newRecordWriter(buffer)}, nil
+		return &segment{number: n, file: f, records: newRecordWriter(nil)}, nil
 	}
 }
 
@@ -79,7 +77,14 @@ func (s *Sweep) Append(shards []Shard) error {
 }
 
 func (s *Sweep) write(shards []Shard, attempt uint32) (pages []int64, err error) {
-	t := s.tail
+	// The buffers last for one write, since thousands of sweeps may be active.
+	t, size := s.tail, int64(0)
+	for i := range shards {
+		size += shards[i].Bytes()
+	}
+	buffer := bufio.NewWriterSize(t.file, int(min(size, 8*page)))
+	t.records.to = buffer
+	defer func() { t.records.to, t.records.buffer = nil, nil }()
 	if t.synced == 0 {
 		if _, err := t.records.add(&pb.StoreRecord{Kind: &pb.StoreRecord_Header_{Header: s.header}}); err != nil {
 			return nil, err
@@ -91,7 +96,7 @@ func (s *Sweep) write(shards []Shard, attempt uint32) (pages []int64, err error)
 			return nil, err
 		}
 	}
-	for _, step := range []func() error{t.records.journal.Flush, t.buffer.Flush, t.file.Sync} {
+	for _, step := range []func() error{t.records.journal.Flush, buffer.Flush, t.file.Sync} {
 		if err := step(); err != nil {
 			return nil, err
 		}
