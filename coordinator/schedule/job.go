@@ -26,10 +26,10 @@ type job struct {
 	maxBlocks  int64
 	total      int64 // blocks
 
-	queue  []span.Span // taken from the end, so that what comes back goes out first
-	queued int64       // blocks in queue
-	single shardHeap   // the shards with exactly one lease
-	leases int
+	queue    []span.Span // taken from the end, so that what comes back goes out first
+	queued   int64       // blocks in queue
+	copyable shardHeap   // the shards that may get another lease
+	leases   int
 
 	blocks, took       float64 // decaying sums over results
 	allBlocks, allTook float64 // plain sums
@@ -122,13 +122,15 @@ func (j *job) expected(n int64) float64 {
 	return j.cost() * float64(n)
 }
 
-// file keeps sh in j.single exactly while it has one lease.
+// file keeps sh in j.copyable exactly while it is out and may get another lease.
 func (j *job) file(sh *shard) {
-	switch single := len(sh.leases) == 1; {
-	case single && sh.index < 0:
-		heap.Push(&j.single, sh)
-	case !single && sh.index >= 0:
-		heap.Remove(&j.single, sh.index)
+	switch copyable := len(sh.leases) > 0 && len(sh.leases) < maxCopies; {
+	case copyable && sh.index < 0:
+		heap.Push(&j.copyable, sh)
+	case copyable:
+		heap.Fix(&j.copyable, sh.index)
+	case sh.index >= 0:
+		heap.Remove(&j.copyable, sh.index)
 	}
 }
 

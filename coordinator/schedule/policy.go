@@ -19,7 +19,8 @@ const (
 	pipeline = 0.05 // spare work that a thread holds
 	deepest  = 64   // leases a thread
 
-	grace = 1.0 // past its expected end, before a shard gets a second copy
+	grace     = 1.0 // past its expected end, before a shard gets a copy
+	maxCopies = 3   // among thousands of workers, a copy too will land on one that has frozen
 )
 
 // feedIdle gives every idle thread of a class a new shard, or else a copy of a late one.
@@ -27,25 +28,30 @@ func (s *Scheduler) feedIdle(c *class) {
 	for w := c.next(idle); w != nil; w = c.next(idle) {
 		if j := s.pick(c, (*job).ready); j != nil {
 			c.pop(idle)
-			s.grant(w, s.cut(j, w))
+			s.grant(w, s.cut(j))
 			continue
 		}
-		j := s.pick(c, func(j *job) bool { return len(j.single) > 0 && j.single[0].due <= s.now })
+		j := s.pick(c, func(j *job) bool { return len(j.copyable) > 0 && j.copyable[0].due <= s.now })
 		if j == nil {
 			return
 		}
-		late := j.single[0]
-		if late.leases[0].worker == w {
-			// A copy on the same worker would share its fate. Ask the next in line.
+		late := j.copyable[0]
+		// A copy on the same worker would share its fate, so its holders go to the back of the line.
+		var passed []*worker
+		for ; w != nil && slices.ContainsFunc(late.leases, func(l *lease) bool { return l.worker == w }); w = c.next(idle) {
+			passed = append(passed, w)
 			c.pop(idle)
-			other := c.next(idle)
-			s.enqueue(w)
-			if w = other; w == nil {
-				return
-			}
 		}
-		c.pop(idle)
-		s.grant(w, late)
+		if w != nil {
+			c.pop(idle)
+			s.grant(w, late)
+		}
+		for _, holder := range passed {
+			s.enqueue(holder)
+		}
+		if w == nil {
+			return
+		}
 	}
 }
 
@@ -58,7 +64,7 @@ func (s *Scheduler) feedAhead(c *class) {
 			return
 		}
 		c.pop(ahead)
-		s.grant(w, s.cut(s.pick(c, (*job).ready), w))
+		s.grant(w, s.cut(s.pick(c, (*job).ready)))
 	}
 }
 
@@ -95,7 +101,7 @@ func (s *Scheduler) slice(j *job) float64 {
 }
 
 // cut takes the next shard of j from its queue.
-func (s *Scheduler) cut(j *job, w *worker) *shard {
+func (s *Scheduler) cut(j *job) *shard {
 	n := int64(1)
 	if cost := j.cost(); cost > 0 {
 		bytes := min(largestShard, max(smallestShard, leasedBytes/int64(2*s.threads)))
@@ -109,6 +115,5 @@ func (s *Scheduler) cut(j *job, w *worker) *shard {
 	if j.maxBlocks > 0 {
 		n = min(n, j.maxBlocks)
 	}
-	wait := max(0, w.load) / float64(w.threads)
-	return &shard{job: j, blocks: j.take(n), index: -1, due: s.now + seconds(wait+overrun*j.expected(n)+grace)}
+	return &shard{job: j, blocks: j.take(n), index: -1}
 }

@@ -64,13 +64,13 @@ type Scheduler struct {
 	orders    []Order
 }
 
-// A shard is a range of blocks that is out with one worker, or with two if it is late.
+// A shard is a range of blocks that is out with one worker, or with more if it is late.
 type shard struct {
 	job    *job
 	blocks span.Span
-	due    time.Duration // when it becomes worth a second copy
+	due    time.Duration // when it becomes worth another copy
 	leases []*lease
-	index  int // in job.single, or -1
+	index  int // in job.copyable, or -1
 }
 
 type lease struct {
@@ -169,6 +169,10 @@ func (s *Scheduler) grant(w *worker, sh *shard) {
 	}
 	s.leases[l.id] = l
 	sh.leases = append(sh.leases, l)
+	sh.due = s.now + seconds(max(0, w.load)/float64(w.threads)+overrun*l.expected+grace)
+	if len(sh.leases) > 1 && j.cost() == 0 {
+		sh.due += time.Hour // with nothing measured, the block may just be long
+	}
 	w.leases = append(w.leases, l)
 	w.load += l.expected
 	j.leases++

@@ -24,22 +24,22 @@ func (w *world) checkPartition() {
 		for _, r := range j.queue {
 			place(r)
 		}
-		queued, leases, single := out.Count(), 0, 0
+		queued, leases, copyable := out.Count(), 0, 0
 		for _, held := range s.leases {
 			if sh := held.shard; sh.job == j {
 				leases++
-				if s.workers[held.worker.id] == nil || len(sh.leases) > 2 {
+				if s.workers[held.worker.id] == nil || len(sh.leases) > maxCopies {
 					w.t.Fatalf("lease %d has no worker, or too many copies", held.id)
 				}
-				if len(sh.leases) == 1 {
-					single++
-				}
 				if sh.leases[0] == held {
+					if len(sh.leases) < maxCopies {
+						copyable++
+					}
 					place(sh.blocks)
 				}
 			}
 		}
-		if out.Count()+l.accepted.Count() != l.blocks() || queued != j.queued || leases != j.leases || single != len(j.single) {
+		if out.Count()+l.accepted.Count() != l.blocks() || queued != j.queued || leases != j.leases || copyable != len(j.copyable) {
 			w.t.Fatalf("job %d has lost blocks or count at %g s", j.id, w.now)
 		}
 	}
