@@ -177,6 +177,9 @@ func TestBadInputNamesTheCauseAndTheFix(t *testing.T) {
 }
 
 func TestTheLongestListIsRead(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, and it has one goroutine")
+	}
 	values := make([]string, grid.MaxListed)
 	for i := range values {
 		values[i] = fmt.Sprint(float64(i) / 7)
