@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -116,14 +117,14 @@ func BenchmarkStreams(b *testing.B) {
 		cpuBefore, _ := usage()
 		start := time.Now()
 		id := r.mustSubmit(fmt.Sprintf("x: 0..1:%d", int(float64(*streams)**seconds/blockSeconds)))
-		var slowest time.Duration
+		var waits []float64
 		r.check(r.Watch(b.Context(), id, func(t *pb.SweepStatus) error {
 			if t.Ended() {
 				return nil
 			}
 			asked := time.Now()
 			_, err := r.api.GetStatus(b.Context(), new(pb.GetStatusRequest))
-			slowest = max(slowest, time.Since(asked))
+			waits = append(waits, 1e3*time.Since(asked).Seconds())
 			return err
 		}))
 		took := time.Since(start).Seconds()
@@ -140,6 +141,8 @@ func BenchmarkStreams(b *testing.B) {
 		b.ReportMetric(results/took, "results/s")
 		b.ReportMetric(results/(cpu-cpuBefore).Seconds(), "results/coordinator-core-s")
 		b.ReportMetric(float64(peak)/1e6, "MB")
-		b.ReportMetric(1e3*slowest.Seconds(), "slowest-status-ms")
+		slices.Sort(waits)
+		b.ReportMetric(waits[len(waits)/2], "median-status-ms")
+		b.ReportMetric(slices.Max(waits), "slowest-status-ms")
 	}
 }

@@ -7,7 +7,7 @@ const (
 	usualSlice    = 0.25  // a shard's work: what a kill loses, and how long a new sweep waits
 	shortestSlice = 0.002 // at a job's very end
 	resultRate    = 4000  // results a second that slices grow to stay under
-	tailRate      = 25000 // the same at a job's very end
+	tailRate      = 25000 // the same at a job's very end, where twice resultRate would leave threads idle for long
 	overrun       = 2     // slices after which a worker cuts a shard short
 	finest        = 4     // shards that a slice may be split into, to feed idle threads
 	growth        = 16    // a shard's blocks, over the most yet seen in one result
@@ -97,7 +97,8 @@ func (s *Scheduler) slice(j *job) float64 {
 	}
 	// Guessing too little costs only messages, and guessing too much idles every thread.
 	left := min(j.cost(), j.allTook/j.allBlocks) * float64(j.queued) / threads
-	return min(longest, max(left/4, shortestSlice, threads/tailRate))
+	shortest := max(shortestSlice, min(usualSlice, threads/(2*resultRate)), threads/tailRate)
+	return min(longest, max(left/4, shortest))
 }
 
 // cut takes the next shard of j from its queue.
