@@ -21,10 +21,10 @@ import (
 var description = kernel.Description{
 	Name: "tricks", Version: "1",
 	Params: []kernel.Param{{Name: "x"}, {Name: "trick", Shape: kernel.Word, Words: []string{
-		"none", "exit", "exit_once", "hang", "freeze", "linger", "print", "term", "refuse",
+		"none", "exit", "exit_once", "hang", "freeze", "linger", "print", "term", "refuse", "large_blocks",
 	}}},
 	Columns: []kernel.Column{{Name: "y"}},
-	Blocks:  []kernel.BlockRule{{Points: 4}},
+	Blocks:  []kernel.BlockRule{{When: kernel.Condition{{Param: "trick", Word: "large_blocks"}}, Points: 4096}, {Points: 4}},
 }
 
 func solveTrick(req *kernel.Request, out *kernel.Result) error {
@@ -268,7 +268,7 @@ func BenchmarkSolve(b *testing.B) {
 	h := start(b, Options{})
 	for _, points := range []int64{4, 1 << 18} {
 		b.Run(fmt.Sprint(points), func(b *testing.B) {
-			s := sweepOf(b, &description, "none", points)
+			s := sweepOf(b, &description, "large_blocks", points)
 			for b.Loop() {
 				if _, err := h.Solve(b.Context(), s, grid.Task{Count: s.Blocks()}, nil); err != nil {
 					b.Fatal(err)
