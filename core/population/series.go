@@ -48,5 +48,9 @@ func summarise(series []float64) summary {
 // One that still drifts does not, since a drift is a correlation as long as the series.
 func (s summary) long() bool { return float64(s.length) >= 20*s.memory }
 
-// sampling is the standard error of the mean.
-func (s summary) sampling() float64 { return s.deviation * math.Sqrt(s.memory/float64(s.length)) }
+// sampling is the standard error of the mean. It rests on about a third as many degrees
+// of freedom as independent samples, and is widened for that as Student's quantiles are.
+func (s summary) sampling() float64 {
+	share := s.memory / float64(s.length)
+	return s.deviation * math.Sqrt(share) * (1 + 3*share)
+}

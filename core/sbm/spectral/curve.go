@@ -51,10 +51,10 @@ func (n *node) doubtful() bool { return !n.prior && !(n.spread() < 0.1*n.reach()
 // reach is the distance from a root within which the gain is nearly linear.
 func (n *node) reach() float64 { return min(n.q, math.Abs(n.bend)*max(1, n.q/4, 0.1/n.q)) }
 
-// These end an iteration that goes nowhere, within a second or so.
+// These end an iteration that goes nowhere, within a few seconds.
 const (
 	mostSteps        = 100
-	mostApplications = 30_000
+	mostApplications = 100_000
 )
 
 var errStuck = errors.New("the iteration did not converge")

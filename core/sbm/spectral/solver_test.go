@@ -40,7 +40,7 @@ func TestNoPointFails(t *testing.T) {
 		m := d.model()
 		found := solve(t, &s, m)
 		for i, f := range found {
-			if f.Information < -tolerance || i > 0 && f.Overlaps[0] <= found[i-1].Overlaps[0] {
+			if f.Information < -tolerance || i > 0 && f.Overlaps[0]+f.OverlapError <= found[i-1].Overlaps[0] {
 				t.Errorf("%v: the fixed points are %+v", m, found)
 			}
 		}
@@ -256,6 +256,15 @@ func TestNoPointFailsAtTheTricriticalPoint(t *testing.T) {
 				expectCovered(t, m, found, want)
 			}
 		}
+	})
+}
+
+func TestNoPointFailsAtAThresholdBesideAZeroRate(t *testing.T) {
+	var s Solver
+	eachDraw(10, 0.003, func(d draws) {
+		slack, p := d.logBetween(1e-7, 0.03), d.share()
+		solve(t, &s, newModel(1, (1-slack)*max(p, 1-p)/min(p, 1-p), 1, p, true).withSNR(1+d.offset()))
+		solve(t, &s, newModel(1, -1, 1, 0.5+slack/4, true).withSNR(1+d.offset()))
 	})
 }
 

@@ -8,11 +8,11 @@ import "math"
 
 // atThreshold reports whether the roots beside this node come from an anchor.
 func (s *search) atThreshold(n *node) bool {
-	return n.prior && math.Abs(n.excess) <= max(1e-6*s.slack*s.slack, s.negligible/10)
+	return n.prior && math.Abs(n.excess) <= max(1e-6*s.slack*s.slack, 1.5*s.negligible)
 }
 
 // anchor is the strength up to which the gain is a cubic, or changes no result.
-func (s *search) anchor() float64 { return max(4e-4*s.slack*s.slack, s.negligible) }
+func (s *search) anchor() float64 { return max(4e-4*s.slack*s.slack, 2*s.negligible) }
 
 // onset is d(log gain)/dq at the prior. It is the same at every degree, and
 // changes sign at the tricritical share p = ½ − 1/√12.
@@ -48,7 +48,7 @@ func (s *search) interpolate(prior, anchor *node) (root node, found bool, err er
 	// The anchor's error bends the cubic.
 	excess[2] += 4*anchor.noise + 3e-5*math.Abs(anchor.excess)
 	root.vague = excess.lastFall()*anchor.q - root.q + 1e-5*root.q
-	if anchor.q >= s.negligible/2 && s.anchor() == s.negligible {
+	if s.anchor() <= 2*s.negligible {
 		root.vague = anchor.q
 	}
 	return root, true, nil
