@@ -40,8 +40,8 @@ func TestSpinMoments(t *testing.T) {
 			spare, chi2, chi3 := SpinMoments(mass, r, chi)
 			for i, p := range mass {
 				spare -= p * (1 - (1-r[i])*(1-r[i]))
-				chi2 -= p * math.Pow(chi[i], 2)
-				chi3 -= p * math.Pow(chi[i], 3)
+				chi2 -= p * chi[i] * chi[i]
+				chi3 -= p * chi[i] * chi[i] * chi[i]
 			}
 			near(t, "the residue", math.Abs(spare)+math.Abs(chi2)+math.Abs(chi3), 0, 1e-13)
 		}
