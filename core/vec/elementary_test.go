@@ -40,10 +40,3 @@ func TestExpAtItsLimits(t *testing.T) {
 		}
 	})
 }
-
-func BenchmarkExp(b *testing.B) {
-	src, dst := make([]float64, 256), make([]float64, 256)
-	for b.Loop() {
-		Exp(dst, src)
-	}
-}

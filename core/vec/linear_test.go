@@ -30,10 +30,3 @@ func TestCorrelate(t *testing.T) {
 		}
 	})
 }
-
-func BenchmarkCorrelate(b *testing.B) {
-	src, taps, dst := make([]float64, 88), make([]float64, 25), make([]float64, 64)
-	for b.Loop() {
-		Correlate(dst, src, taps)
-	}
-}
