@@ -114,11 +114,11 @@ def against_dask():
         our_single = 20_000 / ours.seconds("trivial", "x=0..1:20000", "blocks=single", "--max-shard-blocks", "1")
         our_batched = 5e7 / ours.seconds("trivial", "x=0..1:50000000")
 
-    print(f"{'':44}{'phasescan':>12}{'Dask':>12}{'ratio':>8}")
-    print(f"{'cold start to the first result, ms':44}{1e3 * our_cold:12,.0f}{1e3 * their_cold:12,.0f}{their_cold / our_cold:8.1f}")
-    print(f"{'one point a task, points/s':44}{our_single:12,.0f}{their_single:12,.0f}{our_single / their_single:8.1f}")
+    print(f"{'':48}{'phasescan':>12}{'Dask':>12}{'ratio':>8}")
+    print(f"{'cold start to the first result, ms':48}{1e3 * our_cold:12,.0f}{1e3 * their_cold:12,.0f}{their_cold / our_cold:8.1f}")
+    print(f"{'one point a task, points/s':48}{our_single:12,.0f}{their_single:12,.0f}{our_single / their_single:8.1f}")
     for size, rate in their_batched.items():
-        print(f"{f'batched (Dask: {size:,} a task), points/s':44}{our_batched:12,.0f}{rate:12,.0f}{our_batched / rate:8.1f}")
+        print(f"{f'batched (Dask: {size:,} a task), points/s':48}{our_batched:12,.0f}{rate:12,.0f}{our_batched / rate:8.1f}")
 
 
 def cpu_seconds(pid):
@@ -131,8 +131,8 @@ def children(pid):
 
 
 def real_kernels():
-    print(f"\n{'':44}{'1 worker':>12}{'2 workers':>12}{'ratio':>8}{'engine CPU':>12}")
-    for sweep in "hopfield alpha=0.01..0.16:41 T=0.1..1.5:41", "sbm c=1..10:91 delta=-5..5:201":
+    print(f"\n{'':48}{'1 worker':>12}{'2 workers':>12}{'ratio':>8}{'engine CPU':>12}")
+    for sweep in "hopfield alpha=0.01..0.16:121 T=0.1..1.5:121", "sbm c=1..10:451 delta=-5..5:801":
         seconds = []
         for workers in 1, 2:
             with processes() as place:
@@ -142,7 +142,7 @@ def real_kernels():
                 seconds.append(ours.seconds(*sweep.split(), "--no-refine"))
                 spent = sum(map(cpu_seconds, engine)) - before
                 solving = sum(cpu_seconds(child) for pid in engine for child in children(pid))
-        print(f"{sweep:44}{seconds[0]:10.2f} s{seconds[1]:10.2f} s{seconds[0] / seconds[1]:8.2f}{spent / (spent + solving):12.1%}")
+        print(f"{sweep:48}{seconds[0]:10.2f} s{seconds[1]:10.2f} s{seconds[0] / seconds[1]:8.2f}{spent / (spent + solving):12.1%}")
 
 
 if "dask" in PARTS:
