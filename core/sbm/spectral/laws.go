@@ -55,8 +55,14 @@ func (f *FixedPoint) guess() []law {
 
 // refine settles the laws on a lattice of n points that is no wider than they are.
 func (f *FixedPoint) refine(laws []law, n int) {
-	period := min(12-math.Log(2*f.model.rarest()), 4*math.Cbrt(float64(n))*f.width)
-	newLattice(f.model, n, period).settle(f, laws)
+	// Near a zero rate, the strength tells apart beliefs that are all but certain.
+	m, least, most := f.model, math.Inf(1), 0.0
+	for i := range 4 {
+		rate := m.rate(i/2, m.Labels[i%2])
+		least, most = min(least, rate), max(most, rate)
+	}
+	period := min(12+min(11, math.Log(most/least))-math.Log(2*m.rarest()), 4*math.Cbrt(float64(n))*f.width)
+	newLattice(m, n, period).settle(f, laws)
 }
 
 // extent is the size of h in the part of the side's law that carries its information.

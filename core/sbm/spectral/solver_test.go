@@ -296,7 +296,9 @@ func TestAccuracyAndLawAgreeWithTheOverlap(t *testing.T) {
 				b := (a.At - m.Labels[1]) / (m.Labels[0] - m.Labels[1])
 				square, right = square+a.Mass*(b-p)*(b-p), right+a.Mass*max(b, 1-b)
 			}
-			if overlap := square / (p * (1 - p)); math.Abs(overlap-f.Overlaps[0]) > 1e-3 || math.Abs(right-accuracy) > 3e-3 {
+			// Sharing a mass between values 1/200 apart adds to its variance.
+			blur := min(0.25/200/200, min(p, 1-p)/200) / (p * (1 - p))
+			if overlap := square / (p * (1 - p)); math.Abs(overlap-f.Overlaps[0]) > 5e-4+blur || math.Abs(right-accuracy) > 3e-3 {
 				t.Errorf("%v: the law gives overlap %g and accuracy %g, want %g and %g", m, overlap, right, f.Overlaps[0], accuracy)
 			}
 		}
