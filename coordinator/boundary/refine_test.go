@@ -198,14 +198,28 @@ func TestUnrefined(t *testing.T) {
 	}
 }
 
+// unmeasured is a noisy kernel that takes a seed and has no _error column, as a simple plugin does.
+func unmeasured(sigma float64, seed uint64, lines ...kernel.Line) *kernel.Kernel {
+	k := rt.Noisy(sigma, seed, false)
+	k.Params = append(k.Params, kernel.Param{Name: "seed", Shape: kernel.Integer, Default: kernel.Num(0)})
+	k.Columns[1].Name, k.Lines = "spread", lines
+	return k
+}
+
 // TestNoise wants one threshold whose error covers the truth, also from a kernel that never says unresolved.
 func TestNoise(t *testing.T) {
 	const runs = 200
-	for _, careful := range []bool{true, false} {
+	onset := kernel.Line{Name: "onset", Column: "signal", Between: [][2]string{{"low", "high"}}}
+	for name, noisy := range map[string]func(float64, uint64) *kernel.Kernel{
+		"careful":              func(sigma float64, seed uint64) *kernel.Kernel { return rt.Noisy(sigma, seed, true) },
+		"guessing":             func(sigma float64, seed uint64) *kernel.Kernel { return rt.Noisy(sigma, seed, false) },
+		"unmeasured":           func(sigma float64, seed uint64) *kernel.Kernel { return unmeasured(sigma, seed) },
+		"unmeasured indicator": func(sigma float64, seed uint64) *kernel.Kernel { return unmeasured(sigma, seed, onset) },
+	} {
 		for _, sigma := range []float64{1e-4, 2e-3, 1e-2} {
 			covered, single, points, width := 0, 0, 0, 0.0
 			for seed := range uint64(runs) {
-				r := rt.Sweep(t, rt.Noisy(sigma, seed, careful), rt.Range("x", 0, 1, 21))
+				r := rt.Sweep(t, noisy(sigma, seed), rt.Range("x", 0, 1, 21))
 				curves := r.Refine(t)
 				v := curves[0].Vertices[0]
 				if points, width = points+r.Extra, width+v.Error; len(curves) == 1 {
@@ -215,7 +229,7 @@ func TestNoise(t *testing.T) {
 					covered++
 				}
 			}
-			report := fmt.Sprintf("careful %v, sigma %g: %d covered and %d single of %d, mean error %.2g, mean points %d", careful, sigma, covered, single, runs, width/runs, points/runs)
+			report := fmt.Sprintf("%s, sigma %g: %d covered and %d single of %d, mean error %.2g, mean points %d", name, sigma, covered, single, runs, width/runs, points/runs)
 			if t.Log(report); covered < runs*9/10 || single < runs*98/100 || width/runs > 5*sigma+3e-3 || points > 25*runs {
 				t.Error("that is not good enough")
 			}

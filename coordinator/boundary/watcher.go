@@ -93,9 +93,15 @@ type plan struct {
 	noisy         bool
 }
 
-// Noisy reports whether a sweep is taken for Monte Carlo: some column has an _error twin.
+// seeded reports whether every point of a kernel takes a seed, so that any of its columns may be random.
+func seeded(d *kernel.Description) bool {
+	i := d.Param("seed")
+	return i >= 0 && (d.Params[i].Default.Set || d.Params[i].Required)
+}
+
+// Noisy reports whether a sweep is taken for Monte Carlo: its kernel is seeded, or some column has an _error twin.
 func Noisy(s *grid.Sweep) bool {
-	return slices.ContainsFunc(s.Columns, func(c int) bool { return s.Column(s.Kernel.Columns[c].Name+"_error") >= 0 })
+	return seeded(s.Kernel) || slices.ContainsFunc(s.Columns, func(c int) bool { return s.Column(s.Kernel.Columns[c].Name+"_error") >= 0 })
 }
 
 func newPlan(s *grid.Sweep) *plan {
@@ -117,7 +123,7 @@ func newPlan(s *grid.Sweep) *plan {
 		if w.cell >= 0 {
 			column := &s.Kernel.Columns[s.Kernel.Column(line.Column)]
 			w.signed, w.unresolved = column.Type == kernel.Number, slices.Index(column.Levels, kernel.Unresolved)
-			w.noisy = w.sigma >= 0 || p.noisy && !w.signed
+			w.noisy = w.sigma >= 0 || seeded(s.Kernel) || p.noisy && !w.signed
 		}
 		if len(line.Between) > 0 {
 			p.parting = append(p.parting, w)
