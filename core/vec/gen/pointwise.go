@@ -5,7 +5,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func init() { groups["pointwise"] = []func(*emitter){addScaled, scaleTo, pointProduct, quotient, larger} }
+func init() {
+	groups["pointwise"] = []func(*emitter){addScaled, scaleTo, pointProduct, quotient, larger}
+}
 
 func addScaled(e *emitter) {
 	e.text("addScaled", "func(dst, src []float64, factor float64)")
