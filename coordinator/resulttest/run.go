@@ -43,7 +43,7 @@ func List(name string, numbers ...float64) grid.Axis {
 
 // Run is a sweep in memory.
 type Run struct {
-	*table.Memory
+	*Memory
 	// Rounds and Extra count the calls of Solve and their points.
 	Rounds, Extra int
 
@@ -57,7 +57,7 @@ func Start(tb testing.TB, k *kernel.Kernel, spec grid.Spec) *Run {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	r := &Run{Memory: table.NewMemory(s), driver: grid.NewDriver(s, k.NewSolver)}
+	r := &Run{Memory: newMemory(s), driver: grid.NewDriver(s, k.NewSolver)}
 	r.YAML = "kernel: " + k.Name + " # α\n"
 	return r
 }

@@ -1,4 +1,4 @@
-package table
+package resulttest
 
 import (
 	"context"
@@ -6,25 +6,26 @@ import (
 	"slices"
 
 	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/table"
 )
 
-// Memory is a Table that holds every row. It must not be read while it is written.
+// Memory is a table.Table that holds every row. It must not be read while it is written.
 type Memory struct {
 	// YAML and Lines are what Source and Boundaries return.
 	YAML  string
 	Lines []byte
 
 	sweep *grid.Sweep
-	rows  Batch
+	rows  table.Batch
 }
 
 const memoryBatch = 4096
 
-// NewMemory returns a table of s in which every row is pending.
-func NewMemory(s *grid.Sweep) *Memory {
+// newMemory returns a table of s in which every row is pending.
+func newMemory(s *grid.Sweep) *Memory {
 	n := int(s.Len())
 	absent := func() []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
-	m := &Memory{sweep: s, rows: Batch{Status: slices.Repeat([]Status{Pending}, n), Error: absent(), Messages: make([]string, n)}}
+	m := &Memory{sweep: s, rows: table.Batch{Status: slices.Repeat([]table.Status{table.Pending}, n), Error: absent(), Messages: make([]string, n)}}
 	for range s.Columns {
 		m.rows.Columns = append(m.rows.Columns, absent())
 	}
@@ -37,25 +38,25 @@ func (m *Memory) Put(first int64, rows *grid.Rows) {
 	for row := range rows.Len() {
 		i := m.sweep.Index(start + int64(row))
 		status, message := rows.StatusAt(row)
-		m.rows.Status[i], m.rows.Messages[i], m.rows.Error[i] = Status(status), message, rows.ErrorAt(row)
+		m.rows.Status[i], m.rows.Messages[i], m.rows.Error[i] = table.Status(status), message, rows.ErrorAt(row)
 		for c, cells := range rows.Values {
 			m.rows.Columns[c][i] = cells[row]
 		}
 	}
 }
 
-// Sweep implements Table.
+// Sweep implements table.Table.
 func (m *Memory) Sweep() *grid.Sweep { return m.sweep }
 
-// Source implements Table.
+// Source implements table.Table.
 func (m *Memory) Source() string { return m.YAML }
 
-// Boundaries implements Table.
+// Boundaries implements table.Table.
 func (m *Memory) Boundaries(context.Context) ([]byte, error) { return m.Lines, nil }
 
-// Scan implements Table.
-func (m *Memory) Scan(ctx context.Context, q Query, yield func(*Batch) error) error {
-	b := Batch{Columns: make([][]float64, len(q.Columns))}
+// Scan implements table.Table.
+func (m *Memory) Scan(ctx context.Context, q table.Query, yield func(*table.Batch) error) error {
+	b := table.Batch{Columns: make([][]float64, len(q.Columns))}
 	for lo := q.First; lo < q.End; lo += memoryBatch {
 		if err := ctx.Err(); err != nil {
 			return err
