@@ -56,7 +56,7 @@ func (f *coordinatorFlags) start(ctx context.Context, config coordinator.Config,
 		if plugin != "" {
 			join = append(join, "--plugin", plugin)
 		}
-		fmt.Printf("Listening on %s. To add a machine, copy %s to it and run:\n  %s\n", c.Address(), access.Worker.FileName(), shellescape.QuoteCommand(join))
+		fmt.Printf("Listening on %s. To add a worker, run this (on another machine, with a copy of the access file):\n  %s\n", c.Address(), shellescape.QuoteCommand(join))
 	}
 	return c, nil
 }

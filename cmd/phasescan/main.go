@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -49,6 +50,9 @@ func main() {
 	}
 	fmt.Fprintln(os.Stderr, "phasescan:", err)
 	if !ran { // cobra refused the command, its flags or its arguments
+		if cmd.Runnable() && !cmd.HasSubCommands() {
+			fmt.Fprintln(os.Stderr, "Usage:", cmd.UseLine())
+		}
 		fmt.Fprintf(os.Stderr, "See `%s --help`.\n", cmd.CommandPath())
 		os.Exit(exitUsage)
 	}
@@ -79,7 +83,23 @@ func rootCommand() *cobra.Command {
 			pluginCommand(), versionCommand(),
 		},
 	)...)
+	root.SetFlagErrorFunc(hintParameter)
+	root.SetUsageFunc(plainSwitches(root.UsageFunc()))
 	return root
+}
+
+// plainSwitches blanks the suffix that pflag prints after every switch, and keeps the columns aligned.
+func plainSwitches(printUsage func(*cobra.Command) error) func(*cobra.Command) error {
+	const suffix = "[=true|false]"
+	return func(cmd *cobra.Command) error {
+		var text strings.Builder
+		out := cmd.OutOrStderr()
+		cmd.SetOut(&text)
+		err := printUsage(cmd)
+		cmd.SetOut(out)
+		cmd.Print(strings.ReplaceAll(text.String(), suffix, strings.Repeat(" ", len(suffix))))
+		return err
+	}
 }
 
 // group returns a command that only holds others, and refuses an unknown one.

@@ -26,6 +26,7 @@ func solveCommand() *cobra.Command {
   phasescan solve sbm c=3 delta=2.5 --json
   phasescan solve sk T=0.2 --detail -o law.png`,
 		ValidArgsFunction: completeSweep,
+		SuggestFor:        kernelNames(),
 		RunE:              f.run,
 	}
 	cmd.Flags().BoolVar(&f.json, "json", false, "print one JSON object")

@@ -38,20 +38,21 @@ func (f *sweepFlags) register(cmd *cobra.Command) {
 func (f *sweepFlags) load(cmd *cobra.Command, args []string) (*grid.Sweep, error) {
 	draft, err := sweepfile.Parse(args)
 	if err != nil {
-		return nil, usage(err)
+		return nil, usage(hintResume(args, err))
 	}
 	c, err := openCatalogue(cmd.Context(), f.plugin)
 	if err != nil {
 		return nil, err
 	}
 	defer c.close()
-	return resolve(cmd, c, draft, f.with)
+	s, err := resolve(cmd, c, draft, f.with)
+	return s, hintResume(args, err)
 }
 
 func resolve(cmd *cobra.Command, c *catalogue, draft *sweepfile.Draft, with []string) (*grid.Sweep, error) {
 	s, err := draft.Resolve(c.kernels, with...)
 	if err != nil {
-		return nil, usage(err)
+		return nil, usage(hintOption(cmd, err))
 	}
 	notes, err := c.check(cmd.Context(), s)
 	if err != nil {

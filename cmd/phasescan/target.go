@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 
@@ -51,6 +52,9 @@ func accessReader(cmd *cobra.Command, role access.Role) func() (*access.File, er
 			return nil, fmt.Errorf("--address takes HOST:PORT, not %q", address)
 		}
 		file, err := access.Read(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%w; access files are written by serve, and by run only with --listen", err)
+		}
 		if err != nil {
 			return nil, err
 		}

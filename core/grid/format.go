@@ -62,7 +62,7 @@ func Accepts(p *kernel.Param) string {
 			signs = [2]string{" > ", " < "}
 		}
 		if b.Set {
-			bounds = append(bounds, signs[i]+FormatNumber(b.At))
+			bounds = append(bounds, signs[i]+strconv.FormatFloat(b.At, 'g', -1, 64))
 		}
 	}
 	return strings.Join(append([]string{form + strings.Join(bounds, " and")}, p.Words...), ", or ")

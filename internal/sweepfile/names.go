@@ -17,6 +17,23 @@ func fold(name string) string {
 	return letters.Replace(strings.ToLower(norm.NFKC.String(strings.TrimSpace(name))))
 }
 
+// UnknownError is a name that stands for none of its choices.
+type UnknownError struct {
+	// Name is the name, as written.
+	Name string
+
+	what, nearest string
+	known         []string
+}
+
+func (e *UnknownError) Error() string {
+	choices := strings.Join(e.known, ", ")
+	if e.nearest != "" {
+		return fmt.Sprintf("unknown %s %q; did you mean %s? The choices are %s", e.what, e.Name, e.nearest, choices)
+	}
+	return fmt.Sprintf("unknown %s %q; the choices are %s", e.what, e.Name, choices)
+}
+
 // find returns the position of the item that name stands for. Spellings gives an
 // item's own name and then its aliases.
 func find[T any](what, name string, items []T, spellings func(T) []string) (int, error) {
@@ -36,15 +53,12 @@ func find[T any](what, name string, items []T, spellings func(T) []string) (int,
 			if distance == 0 {
 				return i, nil
 			}
-			if distance < least && distance < len(name) {
+			if distance < least && distance < len(name) && distance < max(2, len(spelling)) {
 				nearest, least = known[i], distance
 			}
 		}
 	}
-	if nearest != "" {
-		return 0, fmt.Errorf("unknown %s %q; did you mean %s? The choices are %s", what, name, nearest, strings.Join(known, ", "))
-	}
-	return 0, fmt.Errorf("unknown %s %q; the choices are %s", what, name, strings.Join(known, ", "))
+	return 0, &UnknownError{Name: name, what: what, nearest: nearest, known: known}
 }
 
 // findWord returns the one of words that name stands for.

@@ -94,6 +94,7 @@ var badArgs = map[string]string{
 	"model":                           "T: missing; model needs it, as a number ≥ 0",
 	"model T = 1":                     "no spaces",
 	"model T=1 detla=1":               "did you mean delta?",
+	"model T=1 out=1":                 `"out"; the choices are`,
 	"model T=1 t=2":                   "T: given twice",
 	"model T=1 delta=1 snr=1":         "snr: cannot be given with delta",
 	"model T=1 mu_scale=2":            "mu_scale: needs mu",

@@ -25,6 +25,7 @@ func TestPythonMisbehaviourCostsOnePoint(t *testing.T) {
 		"outside":  one + "outside: outside the model's domain: too far$",
 		"nan":      one + "failed: ValueError: the kernel gave y = nan$",
 		"complex":  one + "failed: .*not a real number$",
+		"word":     one + `failed: .*Column\('y', levels=\['ferro'`,
 		"typo":     one + "failed: .*z, which is not among its columns",
 		"quit":     one + "failed: .*SystemExit: 3$",
 		"segfault": one + `failed: twice on this point, the kernel's process died \(signal: segmentation fault`,

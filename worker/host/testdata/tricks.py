@@ -11,7 +11,7 @@ import phasescan
 
 print("output during the import must not spoil the handshake")
 
-Trick = Literal["none", "print", "term", "raise", "outside", "nan", "complex", "typo", "quit", "segfault", "hang", "random"]
+Trick = Literal["none", "print", "term", "raise", "outside", "nan", "complex", "word", "typo", "quit", "segfault", "hang", "random"]
 
 
 @phasescan.kernel(columns=["y"], timeout=2)
@@ -32,6 +32,7 @@ def tricks(x: float, trick: Trick, seed, progress, n: int = 1, weights: list = (
         "raise": lambda: 1 / 0,
         "nan": lambda: float("nan"),
         "complex": lambda: 5 + 1j,
+        "word": lambda: "ferro",
         "typo": lambda: {"z": x},
         "quit": lambda: exit(3),
         "segfault": lambda: ctypes.string_at(0),

@@ -166,8 +166,11 @@ def cell(column, value):
         if value not in column.levels:
             raise ValueError(f"the kernel gave {column.name} = {value!r}, which is not among {list(column.levels)}")
         return float(list(column.levels).index(value))
+    if isinstance(value, str):
+        raise ValueError(f"the kernel gave the word {value!r} for {column.name}; list that column's words, "
+                         f"as in phasescan.Column({column.name!r}, levels=[{value!r}, ...])")
     # NumPy would drop an imaginary part with only a warning.
-    if isinstance(value, str) or getattr(value, "imag", 0) or column.flag and value not in (0, 1):
+    if getattr(value, "imag", 0) or column.flag and value not in (0, 1):
         raise ValueError(f"the kernel gave {column.name} = {value!r}, which is not a {'bool' if column.flag else 'real number'}")
     return float(getattr(value, "real", value))
 
