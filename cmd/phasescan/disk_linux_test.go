@@ -19,7 +19,7 @@ func fullDiskLosesNothing(l *lab) {
 	l.awaitStored(id, 121)
 	server.limitFiles(100)
 	l.remove("gate")
-	l.await("the reason", func() bool { return strings.Contains(l.status(id).Reason, "results cannot be stored") })
+	await(l.T, "the reason", func() bool { return strings.Contains(l.status(id).Reason, "results cannot be stored") })
 	if s := l.status(id); s.State != "waiting" || s.Stored != 121 {
 		l.Errorf("on a full disk, the status is %+v", s)
 	}

@@ -71,7 +71,7 @@ func drainLosesNoWork(l *lab) {
 	run := l.run(toySweep, "out", "--no-refine", "--max-shard-blocks", "1")
 	l.awaitStored("out", 121)
 	run.signal(syscall.SIGTERM)
-	l.await("the drain", func() bool { return l.status("out").State == "waiting" })
+	await(l.T, "the drain", func() bool { return l.status("out").State == "waiting" })
 	l.remove("gate")
 	if status := run.wait(); status != exitDrained && status != 0 { // its leases may cover the rest
 		l.Errorf("a drained run gave status %d", status)
@@ -110,7 +110,7 @@ func secondCoordinatorIsRefused(l *lab) {
 	l.matchesRun(l.submit(toySweep), toySweep)
 
 	// As if another had taken over while this one was frozen.
-	l.await("the loser to stop", func() bool {
+	await(l.T, "the loser to stop", func() bool {
 		l.write("served/owner", `{"token": "other", "host": "elsewhere", "pid": 7}`)
 		select {
 		case <-first.exited:
@@ -149,7 +149,7 @@ func killsLoseNothing(l *lab) {
 		// The last rounds strike the refinement of boundaries.
 		l.setGate(1.25 * float64(round+1) / float64(*kills))
 		before := max(acknowledged, 6*12*int64(min(*kills, round*5/4)-1))
-		l.await("progress", func() bool { return look() > before || ended })
+		await(l.T, "progress", func() bool { return look() > before || ended })
 		i := random.IntN(len(workers))
 		switch random.IntN(4) {
 		case 0:
