@@ -9,7 +9,6 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/phasescan/phasescan/core/grid"
-	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/table"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
@@ -84,10 +83,7 @@ func chooseColumn(g *grid.Sweep, column *pb.ReadRowsResponse_Column, q *table.Qu
 		return func(to []float64, b *table.Batch) []float64 { return append(to, b.Error...) }
 	}
 	if c := g.Column(column.Name); c >= 0 {
-		described := &g.Kernel.Columns[g.Columns[c]]
-		if column.Levels = described.Levels; described.Type == kernel.Flag {
-			column.Levels = []string{"false", "true"}
-		}
+		column.Levels = table.Levels(&g.Kernel.Columns[g.Columns[c]])
 		at := len(q.Columns)
 		q.Columns = append(q.Columns, c)
 		return func(to []float64, b *table.Batch) []float64 { return append(to, b.Columns[at]...) }
