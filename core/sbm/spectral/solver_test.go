@@ -268,6 +268,13 @@ func TestNoPointFailsAtAThresholdBesideAZeroRate(t *testing.T) {
 	})
 }
 
+func TestTheTricriticalPointBesideAZeroRate(t *testing.T) {
+	var s Solver
+	for _, c := range [][3]float64{{0.21132049552166332, 0.98342, 1}, {0.2114187153482228, 0.99068, 1 + 1.2e-12}} {
+		solve(t, &s, newModel(1, c[1]*(1-c[0])/c[0], 1, c[0], true).withSNR(c[2]))
+	}
+}
+
 func TestResultsDoNotDependOnEarlierModels(t *testing.T) {
 	var used Solver
 	eachDraw(5, 0.03, func(d draws) {

@@ -8,11 +8,11 @@ import "math"
 
 // atThreshold reports whether the roots beside this node come from an anchor.
 func (s *search) atThreshold(n *node) bool {
-	return n.prior && math.Abs(n.excess) <= max(1e-6*s.slack*s.slack, 1.5*s.negligible)
+	return n.prior && math.Abs(n.excess) <= max(1e-6*s.slack, 1.5*s.negligible)
 }
 
 // anchor is the strength up to which the gain is a cubic, or changes no result.
-func (s *search) anchor() float64 { return max(4e-4*s.slack*s.slack, 2*s.negligible) }
+func (s *search) anchor() float64 { return max(4e-4*s.slack, 2*s.negligible) }
 
 // onset is d(log gain)/dq at the prior. It is the same at every degree, and
 // changes sign at the tricritical share p = ½ − 1/√12.
