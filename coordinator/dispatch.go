@@ -67,7 +67,7 @@ func (w *session) forget(s *sweep, dismiss bool) {
 	if w.defined[s] || dismiss {
 		delete(w.defined, s)
 		w.outbox.ended = append(w.outbox.ended, s.id)
-		w.outbox.dismissed = dismiss
+		w.dismissed, w.outbox.dismissed = dismiss, dismiss
 		signal(w.wake)
 	}
 }

@@ -30,12 +30,13 @@ type session struct {
 	wake    chan struct{} // the outbox has something
 
 	// Guarded by Coordinator.mu.
-	leases   map[schedule.LeaseID]*lease
-	defined  map[*sweep]bool
-	outbox   outbox
-	draining bool
-	points   int64
-	rate     meter
+	leases    map[schedule.LeaseID]*lease
+	defined   map[*sweep]bool
+	outbox    outbox
+	draining  bool
+	dismissed bool // told that the run has ended, so its going is no loss
+	points    int64
+	rate      meter
 }
 
 type workService struct {
@@ -85,13 +86,13 @@ func (c *Coordinator) leave(w *session, cause error) {
 	c.sched.Leave(w.id)
 	delete(c.sessions, w.id)
 	c.dispatch()
-	points := w.points
+	points, dismissed := w.points, w.dismissed
 	if status.Code(cause) == codes.InvalidArgument {
 		c.noteRefusal(w.host, cause)
 	}
 	c.mu.Unlock()
 	switch {
-	case errors.Is(cause, io.EOF) || c.ctx.Err() != nil:
+	case dismissed || errors.Is(cause, io.EOF) || c.ctx.Err() != nil:
 		w.log.Info("worker left", "points", points)
 	case status.Code(cause) == codes.InvalidArgument:
 		w.log.Warn("worker refused", "reason", status.Convert(cause).Message())

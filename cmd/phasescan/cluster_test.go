@@ -166,7 +166,9 @@ func spareMachineJoinsRun(l *lab) {
 	run.exits(0)
 	early.exits(0, "the run has ended")
 	waiting.exits(0)
-	l.run(toySweep, "calm").exits(0)
+	if calm := l.run(toySweep, "calm", "--listen", "127.0.0.1:0").exits(0); strings.Contains(calm.stderr.String(), "worker lost") {
+		l.Error("a dismissed worker is reported as lost")
+	}
 	l.same("served/results.csv", "calm/results.csv")
 }
 
