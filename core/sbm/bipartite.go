@@ -16,7 +16,7 @@ func bipartiteFamily() *family {
 			"The mutual information and free energy are over N, not 2N. The informed and uninformed overlaps are side X's.\n" +
 			"A trial free energy above free_energy shows that the free energy is not the functional's supremum.",
 		params: slices.Concat([]param{
-			degreeParam("N times the mean chance of an edge: each side's mean degree if t = 1 and either side has p = ½"),
+			degreeParam("connectivity c", "N times the mean chance of an edge: each side's mean degree if t = 1 and either side has p = ½"),
 			deltaParam(), timeParam(),
 			shareParam(inP, "px", "share of +1 on side X", "the prior probability of +1 on side X"),
 			shareParam(inPY, "py", "share of +1 on side Y", "the prior probability of +1 on side Y"),

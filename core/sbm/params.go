@@ -84,8 +84,8 @@ func between(lo, hi float64) kernel.Range {
 	return kernel.Range{Min: kernel.Closed(lo), Max: kernel.Closed(hi)}
 }
 
-func degreeParam(help string, excludes ...string) param {
-	return param{inC, kernel.Param{Name: "c", Symbol: "mean degree c", Help: help, Range: between(0, mostRate), Required: true, Excludes: excludes}}
+func degreeParam(symbol, help string, excludes ...string) param {
+	return param{inC, kernel.Param{Name: "c", Symbol: symbol, Help: help, Range: between(0, mostRate), Required: true, Excludes: excludes}}
 }
 
 func deltaParam(excludes ...string) param {

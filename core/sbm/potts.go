@@ -16,7 +16,7 @@ func pottsFamily() *family {
 			"Planted colouring is epsilon=colouring, or c_in=0.",
 		params: slices.Concat([]param{
 			{inQ, kernel.Param{Name: "q", Symbol: "communities q", Help: "the number of communities", Shape: kernel.Integer, Range: between(2, mostLabels), Required: true}},
-			degreeParam("the mean degree"),
+			degreeParam("mean degree c", "the mean degree"),
 			{inEpsilon, kernel.Param{
 				Name: "epsilon", Aliases: []string{"ε"}, Symbol: "ε = c_out/c_in", Range: between(0, mostRate), Words: []string{"colouring", "coloring"},
 				Required: true, Excludes: []string{"snr"}, Help: "c_out/c_in; colouring is c_in = 0",

@@ -19,7 +19,7 @@ func sbmFamily() *family {
 			"where m is the mean label: c itself if t = 1 and m = 0. With labels ±1 and p ≠ ½, degrees reveal the labels and\n" +
 			"there is no threshold; labels=balanced gives both communities the same degree.",
 		params: slices.Concat([]param{
-			degreeParam("N times the mean chance of an edge: the mean degree if t = 1 and the labels have mean 0"),
+			degreeParam("connectivity c", "N times the mean chance of an edge: the mean degree if t = 1 and the labels have mean 0"),
 			deltaParam("snr"),
 			{inSNR, kernel.Param{
 				Name: "snr", Symbol: "signal-to-noise tΔ²(Var σ)²/c", Range: between(-mostRate, mostRate),
