@@ -1,4 +1,4 @@
-.PHONY: prove-blocks prove-error-bars bench-blocks bench-graph-tool
+.PHONY: prove-blocks prove-error-bars bench-graph-tool
 
 prove-blocks: ## Solve 100,000 hard block models, check the errors of 10,000, and fail if one does
 	go test ./core/sbm/spectral -v -timeout 0 -points 100000
@@ -6,8 +6,5 @@ prove-blocks: ## Solve 100,000 hard block models, check the errors of 10,000, an
 prove-error-bars: ## Count how often 1,200 runs of population dynamics cover the exact values
 	go test ./core/sbm -run ErrorBars -v -timeout 0 -seeds 400
 
-bench-blocks: build ## Time the block models against the NumPy baseline in BASELINE=DIR
-	$(PYTHON) scripts/bench_blocks.py bin/phasescan $(BASELINE)
-
-bench-graph-tool: build ## Time them against graph-tool, in GRAPH_TOOL=PYTHON (conda-forge: graph-tool-base)
+bench-graph-tool: build ## Time the block models against graph-tool, in GRAPH_TOOL=PYTHON (conda-forge: graph-tool-base)
 	$(GRAPH_TOOL) scripts/bench_graph_tool.py bin/phasescan

@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""bench_blocks.py PHASESCAN BASELINE [SEED]: CPU time of `phasescan run` against the NumPy baseline.
+"""bench_baseline.py PHASESCAN BASELINE [SEED]: CPU time of `phasescan run` against the NumPy baseline.
 
 BASELINE is a directory whose bench.py prints the CPU seconds for a point, or for a member's update.
 Each sweep has random axes, and the baseline solves a random sample of the same points. Our
 time is that of every process of the run, with its store, its CSV file and its figures.
 """
+import contextlib
 import csv
 import math
 import random
@@ -35,6 +36,9 @@ def run(binary, sweep):
 def baseline(directory, kernel, rows):
     points = []
     for row in rows:
+        if kernel == "hopfield":
+            points.append(f"{row['alpha']},{row['T']},{row['m']}")
+            continue
         c, t, p = (float(row.get(name, default)) for name, default in (("c", 0), ("t", 1), ("p", 0.5)))
         delta = float(row["delta"]) if "delta" in row else math.sqrt(float(row["snr"]) * c / t)
         points.append(f"{c},{delta},{t},{p}")
@@ -49,6 +53,20 @@ def main(binary, directory, seed=None):
 
     threshold = ",".join(repr(1 + 10 ** draw.uniform(-8, -2)) for _ in range(200))
     print(f"{'sweep':44}{'phasescan':>14}{'baseline':>14}{'ratio':>8}")
+    rows, seconds = run(binary, f"hopfield alpha={axis(0.02, 0.3, 12)} T={axis(0.05, 0.6, 12)} m={axis(0.1, 0.55, 20)}")
+    broken = [row for row in rows if row["rsb"] == "true"]
+    sample = draw.sample(broken, 12)
+    # All of our time counts against the broken slices. The baseline can fail, and only its successes count.
+    times = []
+    for row in sample:
+        with contextlib.suppress(subprocess.CalledProcessError):
+            times.append(baseline(directory, "hopfield", [row]))
+    before = children_cpu()
+    for row in sample:
+        subprocess.run([binary, "solve", "hopfield", *(f"{name}={row[name]}" for name in ("alpha", "T", "m"))], check=True, capture_output=True)
+    theirs = sum(times) / len(times)
+    for name, ours in ("Hopfield, broken slices", seconds / len(broken)), ("Hopfield, one solve command, with the gap", (children_cpu() - before) / len(sample)):
+        print(f"{name:44}{ours * 1e6:11.1f} µs{theirs * 1e3:11.1f} ms{theirs / ours:8.0f}", flush=True)
     for name, sweep in [
         ("p = 1/2, all phases", f"c={axis(5, 12, 150)} delta={axis(-5, 5, 150)} t=0.6,1.7"),
         ("p = 1/2, detectable", f"c={axis(4, 12, 150)} snr={axis(1.1, 3.9, 200)}"),
