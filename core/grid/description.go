@@ -55,6 +55,9 @@ func checkParams(d *kernel.Description) error {
 		if err := checkName(p.Name); err != nil {
 			return err
 		}
+		if slices.Contains([]string{"line", "from", "to", "along", "curve"}, p.Name) {
+			return fmt.Errorf("boundaries.csv has a column %s already; choose another name", p.Name)
+		}
 		if j := slices.IndexFunc(d.Params, func(q kernel.Param) bool { return strings.EqualFold(q.Name, p.Name) }); j < i {
 			return fmt.Errorf("parameters %s and %s clash, since names ignore case; rename one", d.Params[j].Name, p.Name)
 		}
