@@ -4,5 +4,5 @@ prove-hopfield: ## Solve 100,000 hard Hopfield slices and 25,000 landscapes, and
 	go test ./core/hopfield -run 'TestNo(Slice|Landscape)Fails' -v -timeout 0 -points 100000
 
 .PHONY: test-avx512
-test-avx512: ## Test the AVX-512 routines and the reference values on an emulated CPU (as root, on Debian)
-	scripts/emulate-avx512.sh core/vec:. core/hopfield:Reference core/sbm:Reference
+test-avx512: ## Test the AVX-512 routines and both solvers on an emulated CPU (as root, on Debian)
+	scripts/emulate-avx512.sh core/vec:. core/parisi:. core/sbm:Reference

@@ -76,9 +76,8 @@ func (s *search) bracket() error {
 	if s.single && low.root && low.rising() <= 0 {
 		return nil
 	}
-	// Plain steps are the cheapest way down while they are long.
 	copy(s.state, s.last().certainty(s.arena))
-	for s.apply(s.image, s.state); s.image[0] < 0.5*s.state[0]; s.apply(s.image, s.state) {
+	for s.apply(s.image, s.state); s.worthAnotherStep(); s.apply(s.image, s.state) {
 		if s.image[0] <= low.q || low.prior && low.excess < -0.1 && s.state[0] < 1e-3*s.model.rarest() {
 			return nil
 		}
@@ -92,6 +91,13 @@ func (s *search) bracket() error {
 	err := s.place(&high, low.q, math.Inf(1))
 	s.nodes = append(s.nodes, high)
 	return err
+}
+
+// worthAnotherStep reports whether the plain step from state to image was long, which makes it the cheapest way down.
+// Beside a zero rate plain steps go on to the top root, since the curve there has other sheets, of shapes that no law has.
+func (s *search) worthAnotherStep() bool {
+	q, next := s.state[0], s.image[0]
+	return next < 0.5*q || s.slack < 0.2 && !s.single && next < (1-3e-4)*q && q > 0.01*s.slack && s.applications < mostApplications/25
 }
 
 // between returns a node that is needed between neighbours a and b, if any is.

@@ -119,7 +119,7 @@ func TestMagnifiedCornerMatchesDirectSolves(t *testing.T) {
 }
 
 // iterate returns the overlap to which plain steps lead, if they get there soon.
-func iterate(m *Model, informed bool) (overlap float64, arrived bool) {
+func iterate(m *Model, informed bool, steps int) (overlap float64, arrived bool) {
 	var c corrector
 	var a arena
 	c.build(m, newMesh(sizeFor(1e-6, 1e-6, m.rarest(), true)), &a)
@@ -129,7 +129,7 @@ func iterate(m *Model, informed bool) (overlap float64, arrived bool) {
 			c.state[i] = 1e-3 * math.Abs(m.KS-1) * m.rarest() * x
 		}
 	}
-	for range 400 {
+	for range steps {
 		c.apply(c.image, c.state)
 		arrived = math.Abs(c.image[0]-c.state[0]) < 1e-9*c.state[0] || math.Abs(c.image[0]) < 1e-14
 		if copy(c.state, c.image); arrived {
@@ -153,7 +153,7 @@ func TestEndsAreWherePlainIterationLeads(t *testing.T) {
 		}
 		found := solve(t, &s, m)
 		for i, informed := range []bool{false, true} {
-			if overlap, arrived := iterate(m, informed); arrived && found != nil {
+			if overlap, arrived := iterate(m, informed, 400); arrived && found != nil {
 				compared, bistable = compared+1, bistable+len(found)-1
 				if f := found[i*(len(found)-1)]; math.Abs(f.Overlaps[0]-overlap) > 1e-4 {
 					t.Errorf("%v: plain steps (informed: %v) lead to %g, but the fixed points are %+v", m, informed, overlap, found)
@@ -345,4 +345,21 @@ func BenchmarkSolve(b *testing.B) {
 			}
 		})
 	}
+}
+
+// A rare label beside a zero rate makes the map slow to forget a shape, and gives it shapes that no law has.
+func TestRareLabelsBesideAZeroRate(t *testing.T) {
+	var s Solver
+	check := func(p, contrast, snr float64) {
+		m := newModel(1, contrast*(1-p)/p, 1, p, true).withSNR(snr)
+		found := solve(t, &s, m)
+		if overlap, arrived := iterate(m, true, 8000); arrived && found != nil && math.Abs(found[len(found)-1].Overlaps[0]-overlap) > 1e-4 {
+			t.Errorf("p=%v contrast=%v snr=%v: plain steps lead to %g, but the fixed points are %+v", p, contrast, snr, overlap, found)
+		}
+	}
+	check(0.00610273563902457, 1-0.02362294676715626, 1)
+	eachDraw(11, 0.02, func(d draws) {
+		contrast := 1 - d.logBetween(0.01, 0.2)
+		check(d.logBetween(0.001, 0.1), contrast, 1-(1-contrast)*d.logBetween(1e-3, 1))
+	})
 }
