@@ -86,10 +86,44 @@ func (l *landscape) peak() (scalar.Sample, error) {
 	if err != nil || math.IsInf(best.Y, -1) || !l.broken() || l.settled(best.Y, 0.02) {
 		return best, err
 	}
+	if best.Y > -0.01 && !l.signOnly {
+		if near, found, err := l.nearby(best); found || err != nil {
+			return near, err
+		}
+	}
 	if best, err = l.climb(l.lift(l.steps, 2e-5, 1), best.X, 1.08, 3e-4); err != nil || best.Y < -0.012 || l.settled(best.Y, 2e-3) {
 		return best, err
 	}
 	return l.climb(l.lift(l.steps, l.tol, 1), best.X, 1.02, 5*l.tol)
+}
+
+// nearby finds the peak from four broken slices, if it lies beside the symmetric one and is not near zero.
+// Breaking adds little to the lift there, so a parabola stands for what it adds.
+func (l *landscape) nearby(symmetric scalar.Sample) (peak scalar.Sample, found bool, err error) {
+	const width = 0.02
+	plain, broken := l.symmetric(), l.lift(l.steps, 10*l.tol, 1)
+	var added [3]float64
+	for i := range added {
+		u := symmetric.X + float64(i-1)*width
+		with, err := broken(u)
+		without, failure := plain(u)
+		if err = errors.Join(err, failure); err != nil {
+			return peak, false, err
+		}
+		added[i] = with - without
+	}
+	model, u := func(u float64) (float64, error) {
+		y, err := plain(u)
+		d := (u - symmetric.X) / width
+		return y + added[1] + d*(added[2]-added[0])/2 + d*d*(added[2]-2*added[1]+added[0])/2, err
+	}, symmetric.X
+	height, err := summit(model, &u, width/10)
+	if err != nil || math.Abs(u-symmetric.X) > 1.5*width || math.Abs(height) < 1e3*l.tol {
+		return peak, false, nil //nolint:nilerr // the caller searches the long way
+	}
+	peak, err = broken.At(u)
+	// The parabola's miss there shows how well it placed the peak.
+	return peak, math.Abs(peak.Y-height) < math.Sqrt(l.tol)/30, err
 }
 
 func (l *landscape) settled(lift, doubt float64) bool { return l.signOnly && math.Abs(lift) > doubt }
@@ -165,18 +199,28 @@ func (l *landscape) stationary(peak scalar.Sample, side float64) (state, error) 
 	// An error in the lift moves the zero by about itself over the root of the peak.
 	accuracy := max(l.tol/20, min(30*l.tol, 30*l.tol*math.Sqrt(peak.Y)))
 	fine := along(l.lift(l.steps, accuracy, l.tol))
-	if peak.Y > 3e-3 && side == inner {
-		// Rough slices find the place and the slope, and one Newton step from a fine slice is then enough.
+	if peak.Y > 3e-3 && y > 0 {
+		// Cheap slices find the place and the slope, so that few fine ones are needed.
+		// On the outer side the symmetric ones are close, and the replicon needs the last slice at the zero itself.
+		cheap, within := symmetric, 10*l.tol
+		if side == inner {
+			cheap, within = along(l.lift(l.steps, 1e-3, 1)), 5000*l.tol
+		}
 		var slope float64
-		if x, slope, err = roughZero(along(l.lift(l.steps, 1e-3, 1)), x, end); err != nil {
+		if x, slope, err = roughZero(cheap, x, end); err != nil {
 			return state{}, err
 		}
-		for range 3 {
-			y, err := fine(x)
-			if move := -y / slope; err != nil || math.Abs(move) < 5000*l.tol {
+		var before scalar.Sample
+		for i := range 5 {
+			now, err := fine.At(x)
+			if i > 0 && math.Abs(now.Y-before.Y) > 100*accuracy {
+				slope = (now.Y - before.Y) / (now.X - before.X)
+			}
+			move := -now.Y / slope
+			if err != nil || math.Abs(move) < within {
 				return l.state(side * move), err
 			}
-			x = min(max(x-y/slope, 0), end)
+			before, x = now, min(max(x+move, 0), end)
 		}
 	}
 	_, err = scalar.Descend(fine, x, 0.05*math.Sqrt(peak.Y), 0, end, 10*l.tol)

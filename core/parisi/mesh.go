@@ -25,7 +25,7 @@ func gradeFor(goal Goal) grade {
 	switch {
 	case goal.Value > 1e-3 && goal.slope() > 1e-5:
 		return rough
-	case goal.Value > 2e-10 && goal.slope() > 1e-8:
+	case goal.Value > 2e-10 && goal.Field > 2e-9 && goal.Bulk > 1e-8:
 		return normal
 	}
 	return fine
