@@ -28,6 +28,8 @@ type search struct {
 	// single says that there is one stable fixed point, which is a theorem for the
 	// symmetric model (Yu and Polyanskiy, on the uniqueness of solutions to its cavity equations).
 	single bool
+	// patient takes plain steps all the way down to the top root.
+	patient bool
 }
 
 var errDoubt = errors.New("the point is too near a spinodal to count its fixed points; move it a little")
@@ -94,10 +96,9 @@ func (s *search) bracket() error {
 }
 
 // worthAnotherStep reports whether the plain step from state to image was long, which makes it the cheapest way down.
-// Beside a zero rate plain steps go on to the top root, since the curve there has other sheets, of shapes that no law has.
 func (s *search) worthAnotherStep() bool {
 	q, next := s.state[0], s.image[0]
-	return next < 0.5*q || s.slack < 0.2 && !s.single && next < (1-3e-4)*q && q > 0.01*s.slack && s.applications < mostApplications/25
+	return next < 0.5*q || s.patient && next < (1-3e-4)*q && q > 0.01*s.slack && s.applications < mostApplications/25
 }
 
 // between returns a node that is needed between neighbours a and b, if any is.

@@ -55,9 +55,19 @@ func (s *Solver) tied() bool {
 	return false
 }
 
-// solveOnMeshes finds the roots on a coarse mesh, and polishes them on finer
-// ones. Where a mesh's noise leaves the roots in doubt, the next mesh searches again.
+// solveOnMeshes chooses how to search. With a rare label beside a zero rate, the curve has other sheets, of
+// shapes that no law has. Plain steps cannot reach those, so they go first, though at the very corner they can stall.
 func (s *Solver) solveOnMeshes(m *Model, tolerance float64) error {
+	if m.slack() < 0.2 && m.rarest() < 0.15 && s.refine(m, tolerance, true) == nil {
+		return nil
+	}
+	return s.refine(m, tolerance, false)
+}
+
+// refine finds the roots on a coarse mesh, and polishes them on finer
+// ones. Where a mesh's noise leaves the roots in doubt, the next mesh searches again.
+func (s *Solver) refine(m *Model, tolerance float64, patient bool) error {
+	s.searches[0].patient, s.searches[1].patient = patient, patient
 	s.arena.reset()
 	s.current, s.roots = nil, s.roots[:0]
 	rarest := m.rarest()
