@@ -206,25 +206,32 @@ func (l *landscape) stationary(peak scalar.Sample, side float64) (state, error) 
 		if side == inner {
 			cheap, within = along(l.lift(l.steps, 1e-3, 1)), 5000*l.tol
 		}
-		var slope float64
-		if x, slope, err = roughZero(cheap, x, end); err != nil {
-			return state{}, err
-		}
-		var before scalar.Sample
-		for i := range 5 {
-			now, err := fine.At(x)
-			if i > 0 && math.Abs(now.Y-before.Y) > 100*accuracy {
-				slope = (now.Y - before.Y) / (now.X - before.X)
-			}
-			move := -now.Y / slope
-			if err != nil || math.Abs(move) < within {
+		// Where m is within rounding of 1 this shortcut can fail, and the bracketing search below does not.
+		if at, slope, err := roughZero(cheap, x, end); err == nil {
+			if move, done, err := newton(fine, at, slope, end, within, accuracy); done {
 				return l.state(side * move), err
 			}
-			before, x = now, min(max(x+move, 0), end)
 		}
 	}
 	_, err = scalar.Descend(fine, x, 0.05*math.Sqrt(peak.Y), 0, end, 10*l.tol)
 	return l.state(0), err
+}
+
+// newton steps toward the zero of f on [0, end], from x, where its slope is about this. If the step
+// that is left comes within the limit, it returns that step, which starts where f was last called.
+func newton(f scalar.Func, x, slope, end, within, noise float64) (move float64, done bool, err error) {
+	var before scalar.Sample
+	for i := range 5 {
+		now, err := f.At(x)
+		if i > 0 && math.Abs(now.Y-before.Y) > 100*noise {
+			slope = (now.Y - before.Y) / (now.X - before.X)
+		}
+		if move = -now.Y / slope; err != nil || math.Abs(move) < within {
+			return move, true, err
+		}
+		before, x = now, min(max(x+move, 0), end)
+	}
+	return 0, false, nil
 }
 
 // roughZero returns the zero of a falling function on [0, end], and the slope there.

@@ -82,3 +82,11 @@ func TestCapacityVanishesSmoothlyAtOne(t *testing.T) {
 		b.at(t, "hopfield-capacity T", 1-cold).near(t, "alpha_c", ratio*cold*cold, 1e-3*ratio*cold*cold)
 	}
 }
+
+// At these loads the floor of the well is within a few roundings of m = 1.
+func TestWellsAtTheEdgeOfRounding(t *testing.T) {
+	b := newBench()
+	for alpha := 0.0140; alpha < 0.0170; alpha += 1e-4 {
+		b.at(t, "hopfield alpha T=0 m=1", alpha+2.968037982446e-6).near(t, "phase", float64(stable), 0)
+	}
+}
