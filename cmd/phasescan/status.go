@@ -76,20 +76,15 @@ func waitCommand() *cobra.Command {
 		Short: "Wait until a sweep has ended",
 		Long:  "Wait until a sweep has ended. The exit status is 0 only if it is done with no failed point.\n\n" + targetHelp,
 		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			t, err := openSweep(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			defer t.Close()
+		RunE: onSweep(func(cmd *cobra.Command, name string, t *target) error {
 			progress := display.NewProgress(os.Stderr)
 			last, err := t.Watch(cmd.Context(), t.id, progress.Update)
 			progress.Close()
 			if err != nil {
 				return asUsage(err)
 			}
-			return conclude(cmd, last, shellescape.Quote(args[0]))
-		},
+			return conclude(cmd, last, shellescape.Quote(name))
+		}),
 	}
 	addTargetFlags(cmd)
 	return cmd

@@ -22,17 +22,12 @@ func cancelCommand() *cobra.Command {
 		Short: "Stop a sweep, and keep its results",
 		Long:  "Stop a sweep, and keep its results. A Slurm allocation is freed.\n\n" + targetHelp,
 		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			t, err := openSweep(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			defer t.Close()
+		RunE: onSweep(func(cmd *cobra.Command, _ string, t *target) error {
 			if err := t.steer(cmd, store.Cancel); err != nil || t.dir == "" {
 				return err
 			}
 			return launch.Cancel(cmd.Context(), t.dir)
-		},
+		}),
 	}
 	addTargetFlags(cmd)
 	return cmd
@@ -59,12 +54,7 @@ returns at once. Otherwise it runs the sweep here, with the same flags as run.
 
 ` + targetHelp,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			t, err := openSweep(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			defer t.Close()
+		RunE: onSweep(func(cmd *cobra.Command, _ string, t *target) error {
 			if err := t.steer(cmd, store.Resume); !errors.Is(err, client.ErrNoCoordinator) {
 				return err
 			}
@@ -76,7 +66,7 @@ returns at once. Otherwise it runs the sweep here, with the same flags as run.
 				return err
 			}
 			return local.run(cmd, t.dir, run, plugin)
-		},
+		}),
 	}
 	addTargetFlags(cmd)
 	pluginFlag(cmd, &plugin)

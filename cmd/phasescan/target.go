@@ -126,6 +126,18 @@ func openSweep(cmd *cobra.Command, name string) (*target, error) {
 	return t, err
 }
 
+// onSweep runs a command on the sweep that its one argument names, and closes it afterwards.
+func onSweep(run func(cmd *cobra.Command, name string, t *target) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		t, err := openSweep(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		defer t.Close()
+		return run(cmd, args[0], t)
+	}
+}
+
 // openTable returns the results of a TARGET, and what closes them.
 func openTable(cmd *cobra.Command, name string) (table.Table, func(), error) {
 	t, err := openSweep(cmd, name)
