@@ -102,7 +102,7 @@ func TestPagesStaySmallAndCoverEveryRow(t *testing.T) {
 	r.startWorker(func(l *pb.WorkResponse_Lease) *pb.WorkRequest {
 		m := echoed(l)
 		for row := range min(m.BlockCount, failed-m.FirstBlock) {
-			m.Rows.Faults = append(m.Rows.Faults, &pb.Fault{Row: row, Message: message})
+			m.Rows.Faults = append(m.Rows.Faults, &pb.PackedRows_Streak{First: &pb.Fault{Row: row, Message: message}, Count: 1})
 		}
 		return results(m)
 	})

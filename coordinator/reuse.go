@@ -157,10 +157,10 @@ func (c *Coordinator) recall(ctx context.Context, j *job, blocks span.Span) *kno
 
 // patch puts the known rows in the gaps that the worker left for them. A nil known has none.
 func (k *known) patch(shard *store.Shard) {
-	if k == nil {
+	if k == nil || !slices.ContainsFunc(k.rows, func(bits byte) bool { return bits != 0 }) {
 		return
 	}
-	rows := shard.Rows
+	rows := shard.Rows.Unpack()
 	if len(rows.Errors) == 0 {
 		rows.Errors = slices.Repeat([]float64{math.NaN()}, rows.Len())
 	}
@@ -180,4 +180,5 @@ func (k *known) patch(shard *store.Shard) {
 		}
 	}
 	slices.SortFunc(rows.Faults, func(a, b grid.Fault) int { return a.Row - b.Row })
+	shard.Rows = rows.Pack()
 }

@@ -92,7 +92,7 @@ func echoed(l *pb.WorkResponse_Lease) *pb.WorkRequest_Result {
 	for i := range rows.Values[0] {
 		rows.Values[0][i] = float64(l.Task.FirstBlock + int64(i))
 	}
-	return &pb.WorkRequest_Result{Lease: l.Id, FirstBlock: l.Task.FirstBlock, BlockCount: l.Task.BlockCount, Rows: pb.EncodeRows(rows), Nanos: 1}
+	return &pb.WorkRequest_Result{Lease: l.Id, FirstBlock: l.Task.FirstBlock, BlockCount: l.Task.BlockCount, Rows: pb.EncodeRows(rows.Pack()), Nanos: 1}
 }
 
 func results(r *pb.WorkRequest_Result) *pb.WorkRequest {

@@ -172,8 +172,8 @@ func (c *Coordinator) accept(w *session, m *pb.WorkRequest_Result) error {
 	} else if err != nil {
 		return err
 	}
-	w.points += int64(shard.Rows.Len())
-	w.rate.add(int64(shard.Rows.Len()))
+	w.points += int64(shard.Rows.Len)
+	w.rate.add(int64(shard.Rows.Len))
 	l.job.arrived = append(l.job.arrived, shard)
 	if l.job.awaited -= shard.Blocks.Len(); l.job.awaited == 0 {
 		close(l.job.complete)

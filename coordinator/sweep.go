@@ -196,7 +196,7 @@ func (c *Coordinator) flush(ctx context.Context, j *job) (blocks int64, err erro
 	var bytes, points int64
 	for i := range shards {
 		bytes += shards[i].Bytes()
-		points += int64(shards[i].Rows.Len())
+		points += int64(shards[i].Rows.Len)
 		blocks += shards[i].Blocks.Len()
 	}
 	if err = c.persist(ctx, j.sweep, func() error { return j.sweep.Append(shards) }); err != nil {

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"math"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 func TestSkewedWorkerIsRefusedAtBothEnds(t *testing.T) {
 	r := newRig(t)
 	for reason, change := range map[string]func(*pb.WorkRequest_Hello){
-		"protocol 2":     func(h *pb.WorkRequest_Hello) { h.Protocol++ },
+		"protocol 3":     func(h *pb.WorkRequest_Hello) { h.Protocol++ },
 		"echo version 0": func(h *pb.WorkRequest_Hello) { h.Kernels[0].Version = "0" },
 		"threads":        func(h *pb.WorkRequest_Hello) { h.Threads = 0 },
 		"0 columns":      func(h *pb.WorkRequest_Hello) { h.Kernels[0].Columns = nil },
@@ -34,10 +35,16 @@ func TestMalformedResultsAreRejected(t *testing.T) {
 	r := newRig(t)
 	id := r.mustSubmit("x: 0..1:100")
 	for name, change := range map[string]func(*pb.WorkRequest_Result){
-		"no rows":       func(m *pb.WorkRequest_Result) { m.Rows = nil },
-		"extra column":  func(m *pb.WorkRequest_Result) { m.Rows.Columns = append(m.Rows.Columns, m.Rows.Columns[0]) },
-		"extra row":     func(m *pb.WorkRequest_Result) { m.Rows.Columns[0].Values = []float64{1, 2} },
-		"stray fault":   func(m *pb.WorkRequest_Result) { m.Rows.Faults = []*pb.Fault{{Row: 5}} },
+		"no rows":      func(m *pb.WorkRequest_Result) { m.Rows = nil },
+		"extra column": func(m *pb.WorkRequest_Result) { m.Rows.Columns = append(m.Rows.Columns, m.Rows.Columns[0]) },
+		"extra row":    func(m *pb.WorkRequest_Result) { m.Rows.Count++ },
+		"torn column":  func(m *pb.WorkRequest_Result) { m.Rows.Distinct[0] = m.Rows.Distinct[0][1:] },
+		"absent column": func(m *pb.WorkRequest_Result) { m.Rows.Columns[0]++ },
+		"torn errors":  func(m *pb.WorkRequest_Result) { m.Rows.Errors = []byte{8} },
+		"long fault":   func(m *pb.WorkRequest_Result) { m.Rows.Faults = []*pb.PackedRows_Streak{{Count: math.MaxInt64}} },
+		"stray fault": func(m *pb.WorkRequest_Result) {
+			m.Rows.Faults = []*pb.PackedRows_Streak{{First: &pb.Fault{Row: 5}, Count: 1}}
+		},
 		"another shard": func(m *pb.WorkRequest_Result) { m.FirstBlock += 50 },
 		"another lease": func(m *pb.WorkRequest_Result) { m.Lease += 1000 },
 		"no blocks":     func(m *pb.WorkRequest_Result) { m.BlockCount = -1 },

@@ -19,7 +19,7 @@ type Cost struct {
 	AtLeast bool
 	Sampled int64 // points
 	Failed  int64 // of those
-	// ThreadBytes is the most memory that the kernel's process took, and StoreBytes the size of all results.
+	// ThreadBytes is the most memory that the kernel's process took, and StoreBytes the size of all results before packing.
 	ThreadBytes, StoreBytes int64
 }
 
@@ -55,11 +55,12 @@ func Estimate(ctx context.Context, s *grid.Sweep, options host.Options) (Cost, e
 		if cost.AtLeast = errors.Is(err, context.DeadlineExceeded); err != nil && !cost.AtLeast {
 			return Cost{}, err
 		}
-		rows := answer.Rows.Decode()
 		task.Count = max(answer.Blocks, 1)
 		perPoint += time.Since(start).Seconds() / float64(s.TaskLen(task))
-		cost.Sampled += int64(rows.Len())
-		cost.Failed += int64(rows.Count(grid.Failed))
+		if !cost.AtLeast {
+			cost.Sampled += int64(answer.Rows.Len)
+			cost.Failed += int64(answer.Rows.Unpack().Count(grid.Failed))
+		}
 	}
 	cost.CoreSeconds = perPoint / float64(n) * float64(s.Len())
 	cost.StoreBytes = 8 * int64(len(s.Columns)+1) * s.Len()

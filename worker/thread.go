@@ -57,7 +57,7 @@ func (s *session) solve(ctx context.Context, h *host.Host, l *lease) {
 	switch {
 	case err == nil:
 		s.deliver(&pb.WorkRequest_Result{
-			Lease: l.id, FirstBlock: l.task.First, BlockCount: answer.Blocks, Rows: answer.Rows, Nanos: int64(time.Since(start)),
+			Lease: l.id, FirstBlock: l.task.First, BlockCount: answer.Blocks, Rows: pb.EncodeRows(answer.Rows), Nanos: int64(time.Since(start)),
 		})
 	case ctx.Err() != nil:
 	case isRefusal:

@@ -66,7 +66,10 @@ func (c *catalogue) solve(ctx context.Context, s *grid.Sweep, detail bool) (*gri
 	task := grid.Task{Count: 1, Detail: detail}
 	if c.plugin != nil {
 		answer, err := c.plugin.Solve(ctx, s, task, nil)
-		return answer.Rows.Decode(), answer.Tables, err
+		if err != nil {
+			return nil, nil, err
+		}
+		return answer.Rows.Unpack(), answer.Tables, nil
 	}
 	driver := grid.NewDriver(s, c.builtinOf(s).NewSolver)
 	rows, err := driver.Solve(ctx, task)

@@ -27,7 +27,7 @@ func printEstimate(ctx context.Context, to io.Writer, s *grid.Sweep, plugin stri
 core-hours  %s %.3g, before boundaries
 time        %[2]s %[4]s on %s
 memory      %s a thread
-store       %s
+store       up to %s
 sampled     %s, %d failed
 `, humanize.Comma(s.Len()), about, cost.CoreSeconds/3600, display.Duration(cost.CoreSeconds/float64(busy)), display.Count(busy, "thread"),
 		humanize.Bytes(uint64(cost.ThreadBytes)), humanize.Bytes(uint64(cost.StoreBytes)), display.Count(cost.Sampled, "point"), cost.Failed)

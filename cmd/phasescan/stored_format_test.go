@@ -7,22 +7,33 @@ import (
 	"github.com/phasescan/phasescan/coordinator/store"
 )
 
-// The directory holds a finished run of the toy plugin, from the first release: two
-// segments, a second attempt at failed points, and refined boundaries. Never write
-// it anew. A new format gets a directory of its own beside it.
-func TestFirstFormatStillOpens(t *testing.T) {
-	l := &lab{T: t, dir: t.TempDir()}
-	l.check(os.CopyFS(l.path("old"), os.DirFS("testdata/format-1")))
-	if got, want := l.status("old"), (sweepReport{State: "done", Stored: 25, Failed: 1, Refined: 103}); got != want {
-		t.Errorf("the status is %+v, want %+v", got, want)
-	}
-	l.start("export", "old", "-o", "now.csv").exits(0)
-	l.same("now.csv", "old/results.csv")
-	l.start("plot", "old", "-o", "now.svg").exits(0)
+// Each directory holds a finished run with refined boundaries, from the first release of
+// its format. Never write one anew. A new format gets a directory of its own beside them.
+func TestEveryFormatStillOpens(t *testing.T) {
+	for _, c := range []struct {
+		format, id string
+		want       sweepReport
+	}{
+		// The toy plugin, in two segments, with a second attempt at failed points.
+		{"format-1", "230d70a3663369b32c7660e425c6707e", sweepReport{State: "done", Stored: 25, Failed: 1, Refined: 103}},
+		// A block model, with points outside its domain.
+		{"format-2", "cc552f4a1e5618d7c7fd739ecdafd3d5", sweepReport{State: "done", Stored: 52, Refined: 50}},
+	} {
+		t.Run(c.format, func(t *testing.T) {
+			l := &lab{T: t, dir: t.TempDir()}
+			l.check(os.CopyFS(l.path("old"), os.DirFS("testdata/"+c.format)))
+			if got := l.status("old"); got != c.want {
+				t.Errorf("the status is %+v, want %+v", got, c.want)
+			}
+			l.start("export", "old", "-o", "now.csv").exits(0)
+			l.same("now.csv", "old/results.csv")
+			l.start("plot", "old", "-o", "now.svg").exits(0)
 
-	s, err := store.Dir(l.path("old")).Open("230d70a3663369b32c7660e425c6707e")
-	l.check(err)
-	if lines, err := s.Boundaries(t.Context()); err != nil || string(lines) != l.read("old/boundaries.csv") || s.Source() != l.read("old/sweep.yaml") {
-		t.Errorf("the boundaries or the definition differ: %v", err)
+			s, err := store.Dir(l.path("old")).Open(c.id)
+			l.check(err)
+			if lines, err := s.Boundaries(t.Context()); err != nil || string(lines) != l.read("old/boundaries.csv") || s.Source() != l.read("old/sweep.yaml") {
+				t.Errorf("the boundaries or the definition differ: %v", err)
+			}
+		})
 	}
 }

@@ -88,6 +88,8 @@ that it has started.`,
 				defer cancel()
 			}
 			spareCollections()
+			// The children solve, and this process only relays. Threads that it does not need would take turns at waking.
+			runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 1+options.Threads/4))
 			options.Drain = stopping.Done()
 			if err := worker.Run(now, options); now.Err() == nil {
 				return err

@@ -3,7 +3,6 @@ package boundary
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
@@ -64,9 +63,6 @@ func (p *plan) advance(ctx context.Context, tracks []*track, round int, solve So
 	rows, err := solve(ctx, round, points)
 	if err != nil {
 		return nil, err
-	}
-	if err := p.sweep.CheckRows(rows, len(points)); err != nil {
-		return nil, fmt.Errorf("round %d of refinement: %w", round, err)
 	}
 	row := 0
 	for i, k := range active {

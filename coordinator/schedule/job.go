@@ -13,7 +13,7 @@ type Job struct {
 	ID     JobID
 	Kernel string      // a worker must offer this very string
 	Blocks []span.Span // ascending
-	// BlockBytes is about the size of one block's result.
+	// BlockBytes is about the size of one block's result before packing.
 	BlockBytes int64
 	// MaxBlocks, unless it is 0, bounds a shard.
 	MaxBlocks int64
@@ -31,9 +31,9 @@ type job struct {
 	copyable shardHeap   // the shards that may get another lease
 	leases   int
 
-	blocks, took       float64 // decaying sums over results
-	allBlocks, allTook float64 // plain sums
-	proven             int64   // the most blocks in one result
+	blocks, took, bytes float64 // decaying sums over results
+	allBlocks, allTook  float64 // plain sums
+	proven              int64   // the most blocks in one result
 
 	service float64 // seconds granted, against Scheduler.share
 	served  LeaseID // its latest
@@ -97,9 +97,10 @@ func (j *job) take(n int64) span.Span {
 }
 
 // measure learns from a result.
-func (j *job) measure(blocks int64, took, expected float64) {
+func (j *job) measure(blocks, bytes int64, took, expected float64) {
 	const memory = 0.75
 	j.blocks = memory*j.blocks + float64(blocks)
+	j.bytes = memory*j.bytes + float64(max(bytes, 1))
 	j.took = memory*j.took + max(took, 1e-6)
 	j.allBlocks, j.allTook = j.allBlocks+float64(blocks), j.allTook+took
 	j.proven = max(j.proven, blocks)

@@ -12,7 +12,8 @@ const (
 	finest        = 4     // shards that a slice may be split into, to feed idle threads
 	growth        = 16    // a shard's blocks, over the most yet seen in one result
 
-	largestShard  = 1 << 20 // bytes
+	usualShard    = 1 << 20  // bytes of a result, if it packs as well as those before
+	largestShard  = 16 << 20 // bytes before packing
 	smallestShard = 4 << 10
 	leasedBytes   = 256 << 20 // of all leases together
 
@@ -111,7 +112,7 @@ func (s *Scheduler) cut(j *job) *shard {
 		if free := int64(s.threads - len(s.leases)); free > 1 {
 			spread = min(spread, max(j.queued/free, fits/finest)+1) // what comes back at the end is costlier than it looks
 		}
-		n = max(1, min(fits, growth*j.proven, bytes/j.blockBytes, spread))
+		n = max(1, min(fits, growth*j.proven, bytes/j.blockBytes, int64(usualShard*j.blocks/j.bytes), spread))
 	}
 	if j.maxBlocks > 0 {
 		n = min(n, j.maxBlocks)

@@ -116,7 +116,7 @@ func (s *Scheduler) Finish(r Result) error {
 		return ErrForeign
 	}
 	s.backlog += r.Bytes
-	j.measure(r.Blocks.Len(), r.Took.Seconds(), l.expected)
+	j.measure(r.Blocks.Len(), r.Bytes, r.Took.Seconds(), l.expected)
 	sh.blocks.First = r.Blocks.End
 	for _, other := range slices.Clone(sh.leases) {
 		if other != l {

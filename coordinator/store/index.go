@@ -82,32 +82,34 @@ func (x *index) add(sh *Shard, segment int, start int64) {
 	}
 	x.tally.CoreSeconds += sh.Took.Seconds()
 	for _, blocks := range won {
-		rows := sh.part(x.grid, blocks)
-		x.flawed = x.flawed || rows.Count(grid.Failed) > 0
-		if sh.List != Grid {
+		lo, hi := sh.row(x.grid, blocks.First), sh.row(x.grid, blocks.End)
+		if sh.List == Grid {
+			x.tally.Ok += int64(hi - lo)
+			x.tally.Reused += sh.Reused * int64(hi-lo) / int64(sh.Rows.Len)
+		} else {
 			x.tally.RefinementPoints += blocks.Len()
-			continue
 		}
-		x.count(rows, x.grid.Start(blocks.First))
-		x.tally.Reused += sh.Reused * int64(rows.Len()) / int64(sh.Rows.Len())
+		for f := range sh.Rows.Streaks(lo, hi) {
+			if x.flawed = x.flawed || f.Status == grid.Failed; sh.List == Grid {
+				x.count(f, x.grid.Start(sh.Blocks.First))
+			}
+		}
 	}
 }
 
-func (x *index) count(rows *grid.Rows, position int64) {
-	t := x.tally
-	t.Ok += int64(rows.Count(grid.OK))
-	for _, f := range rows.Faults {
-		if f.Status == grid.Outside {
-			t.Outside++
-			continue
-		}
-		t.Failed++
-		if i := slices.IndexFunc(t.Failures, func(c *pb.SweepStatus_Failure) bool { return c.Message == f.Message }); i >= 0 {
-			t.Failures[i].Points++
-		} else if len(t.Failures) < maxCauses {
-			point := x.grid.Point(x.grid.Index(position+int64(f.Row)), nil)
-			t.Failures = append(t.Failures, &pb.SweepStatus_Failure{Message: f.Message, Points: 1, Example: x.grid.Label(point)})
-		}
+// count takes a streak out of the points that are ok. Its shard starts at this position.
+func (x *index) count(f grid.Streak, position int64) {
+	t, points := x.tally, int64(f.Len)
+	if t.Ok -= points; f.Status == grid.Outside {
+		t.Outside += points
+		return
+	}
+	t.Failed += points
+	if i := slices.IndexFunc(t.Failures, func(c *pb.SweepStatus_Failure) bool { return c.Message == f.Message }); i >= 0 {
+		t.Failures[i].Points += points
+	} else if len(t.Failures) < maxCauses {
+		point := x.grid.Point(x.grid.Index(position+int64(f.Row)), nil)
+		t.Failures = append(t.Failures, &pb.SweepStatus_Failure{Message: f.Message, Points: points, Example: x.grid.Label(point)})
 	}
 }
 

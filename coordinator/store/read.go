@@ -10,6 +10,7 @@ import (
 
 	"github.com/phasescan/phasescan/coordinator/span"
 	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/table"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
 
@@ -17,7 +18,8 @@ import (
 var ErrDamaged = errors.New("stored results have been damaged; start the coordinator again to compute what was lost")
 
 // visit yields the winning rows of runs of blocks that together cover what is stored of wanted, which is ascending.
-func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, yield func(blocks span.Span, rows *grid.Rows)) error {
+// They have only these columns, and are valid only during the call.
+func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, columns []int, yield func(blocks span.Span, rows *grid.Rows)) error {
 	var want, expected, taken span.Set
 	for _, r := range wanted {
 		want.Add(r)
@@ -46,12 +48,15 @@ func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, yield 
 		}
 		extents = extents[n:]
 		err := readRecords(s.segmentPath(e.segment), e.page, e.page+int64(n)*extentPages, func(_ int64, r *pb.StoreRecord) bool {
-			if sh := decodeShard(s.grid, r); sh != nil && sh.List == list && want.Overlaps(sh.Blocks) {
+			if at, blocks := whereabouts(r); at != list || !want.Overlaps(blocks) {
+				return true
+			}
+			if sh := decodeShard(s.grid, r); sh != nil {
+				var parts []span.Span
 				for _, won := range sh.claim(s.grid, attempt, &taken) {
-					for _, blocks := range want.Within(won) {
-						yield(blocks, sh.part(s.grid, blocks))
-					}
+					parts = append(parts, want.Within(won)...)
 				}
+				sh.extract(s.grid, parts, columns, yield)
 			}
 			return true
 		})
@@ -76,7 +81,7 @@ func (s *Sweep) Listed(ctx context.Context, list List, n int) (*grid.Rows, error
 	for i := range all.Values {
 		all.Values[i] = make([]float64, n)
 	}
-	err := s.visit(ctx, list, []span.Span{{End: int64(n)}}, func(blocks span.Span, rows *grid.Rows) {
+	err := s.visit(ctx, list, []span.Span{{End: int64(n)}}, table.All(s.grid).Columns, func(blocks span.Span, rows *grid.Rows) {
 		for i, cells := range rows.Values {
 			copy(all.Values[i][blocks.First:], cells)
 		}
@@ -91,7 +96,7 @@ func (s *Sweep) Listed(ctx context.Context, list List, n int) (*grid.Rows, error
 }
 
 // Lookup yields the stored rows among the points with these indices: i is the position in indices.
-// It passes over negative indices.
+// It passes over negative indices. The rows are valid only during the call.
 func (s *Sweep) Lookup(ctx context.Context, indices []int64, yield func(i int, rows *grid.Rows, row int)) error {
 	type place struct {
 		block, position int64
@@ -113,7 +118,7 @@ func (s *Sweep) Lookup(ctx context.Context, indices []int64, yield func(i int, r
 			wanted = append(wanted, span.Span{First: p.block, End: p.block + 1})
 		}
 	}
-	return s.visit(ctx, Grid, wanted, func(blocks span.Span, rows *grid.Rows) {
+	return s.visit(ctx, Grid, wanted, table.All(s.grid).Columns, func(blocks span.Span, rows *grid.Rows) {
 		first := s.grid.Start(blocks.First)
 		at, _ := slices.BinarySearchFunc(places, first, func(p place, position int64) int { return cmp.Compare(p.position, position) })
 		for ; at < len(places) && places[at].block < blocks.End; at++ {

@@ -28,7 +28,6 @@ type recordWriter struct {
 	to      io.Writer
 	written int64
 	journal *journal.Writer
-	buffer  []byte
 }
 
 func newRecordWriter(to io.Writer) *recordWriter {
@@ -44,7 +43,12 @@ func (w *recordWriter) Write(p []byte) (int, error) {
 
 // add writes a record and returns the page on which it starts.
 func (w *recordWriter) add(r *pb.StoreRecord) (start int64, err error) {
-	if w.buffer, err = (proto.MarshalOptions{}).MarshalAppend(w.buffer[:0], r); err != nil {
+	buffer := bodies.Get().(*bytes.Buffer)
+	defer bodies.Put(buffer)
+	buffer.Reset()
+	buffer.Grow(proto.Size(r))
+	content, err := proto.MarshalOptions{UseCachedSize: true}.MarshalAppend(buffer.AvailableBuffer(), r)
+	if err != nil {
 		return 0, err
 	}
 	body, err := w.journal.Next()
@@ -52,7 +56,7 @@ func (w *recordWriter) add(r *pb.StoreRecord) (start int64, err error) {
 		return 0, err
 	}
 	start = w.written / page
-	_, err = body.Write(w.buffer)
+	_, err = body.Write(content)
 	return start, err
 }
 

@@ -36,7 +36,7 @@ func (s *Sweep) Scan(ctx context.Context, q table.Query, yield func(*table.Batch
 	for w.first = q.First; w.first < q.End; w.first = w.end {
 		w.end = min(q.End, w.first+size)
 		w.clear()
-		if err := s.visit(ctx, Grid, w.blocks(), w.fill); err != nil {
+		if err := s.visit(ctx, Grid, w.blocks(), q.Columns, w.fill); err != nil {
 			return err
 		}
 		for lo := int64(0); lo < w.end-w.first; lo += yieldRows {
@@ -90,7 +90,7 @@ func (w *window) blocks() []span.Span {
 func (w *window) fill(blocks span.Span, rows *grid.Rows) {
 	start := w.grid.Start(blocks.First)
 	if first := w.grid.Block(blocks.First); first.Stride == 1 {
-		w.place(grid.Block{First: first.First, Stride: 1, Len: int64(rows.Len())}, rows, 0)
+		w.place(grid.Block{First: first.First, Stride: 1, Len: w.grid.Start(blocks.End) - start}, rows, 0)
 	} else {
 		for b, row := blocks.First, int64(0); b < blocks.End; b++ {
 			block := w.grid.Block(b)
@@ -116,7 +116,7 @@ func (w *window) place(run grid.Block, rows *grid.Rows, row int64) {
 	for c, to := range w.cells {
 		from := rows.Errors
 		if c < len(w.columns) {
-			from = rows.Values[w.columns[c]]
+			from = rows.Values[c]
 		}
 		if len(from) == 0 {
 			continue

@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+
+	"google.golang.org/protobuf/proto"
 
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
@@ -37,6 +40,9 @@ func (s *Sweep) segments() ([]int, error) {
 }
 
 func (s *Sweep) newSegment() (*segment, error) {
+	if err := s.raiseFormat(); err != nil {
+		return nil, err
+	}
 	numbers, err := s.segments()
 	if err != nil {
 		return nil, err
@@ -50,6 +56,20 @@ func (s *Sweep) newSegment() (*segment, error) {
 		}
 		return &segment{number: n, file: f, records: newRecordWriter(nil)}, nil
 	}
+}
+
+// raiseFormat marks a sweep from an earlier release as of this one's format, before it gets records that only this one reads.
+func (s *Sweep) raiseFormat() error {
+	if s.header.GetFormat() == format {
+		return nil
+	}
+	raised := proto.CloneOf(s.header)
+	raised.Format = format
+	if err := replace(s.file("sweep"), &pb.StoreRecord{Kind: &pb.StoreRecord_Header_{Header: raised}}); err != nil {
+		return err
+	}
+	s.header.Format = format // only the writer reads this field
+	return nil
 }
 
 // Append stores shards with one fsync, and only then counts them. After an error, it may be called again with the same shards.
@@ -76,15 +96,15 @@ func (s *Sweep) Append(shards []Shard) error {
 	return nil
 }
 
+// writeBuffers are held for one write, since thousands of sweeps may be active.
+var writeBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 8*page) }}
+
 func (s *Sweep) write(shards []Shard, attempt uint32) (pages []int64, err error) {
-	// The buffers last for one write, since thousands of sweeps may be active.
-	t, size := s.tail, int64(0)
-	for i := range shards {
-		size += shards[i].Bytes()
-	}
-	buffer := bufio.NewWriterSize(t.file, int(min(size, 8*page)))
+	t, buffer := s.tail, writeBuffers.Get().(*bufio.Writer)
+	defer writeBuffers.Put(buffer)
+	buffer.Reset(t.file)
 	t.records.to = buffer
-	defer func() { t.records.to, t.records.buffer = nil, nil }()
+	defer func() { t.records.to = nil }()
 	if t.synced == 0 {
 		if _, err := t.records.add(&pb.StoreRecord{Kind: &pb.StoreRecord_Header_{Header: s.header}}); err != nil {
 			return nil, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"sort"
+	"sync"
 	"time"
 
 	"github.com/phasescan/phasescan/coordinator/span"
@@ -47,7 +48,7 @@ func (l List) start(g *grid.Sweep, block int64) int64 {
 type Shard struct {
 	List   List
 	Blocks span.Span
-	Rows   *grid.Rows
+	Rows   *grid.Packed
 	Took   time.Duration
 	Reused int64 // rows that were copied from other sweeps
 
@@ -63,25 +64,16 @@ func (sh *Shard) Check(g *grid.Sweep) error {
 }
 
 // Bytes is about the memory that the shard takes.
-func (sh *Shard) Bytes() int64 {
-	n := 256 + 8*(sh.Rows.Len()*len(sh.Rows.Values)+len(sh.Rows.Errors))
-	for _, f := range sh.Rows.Faults {
-		n += 32 + len(f.Message)
-	}
-	return int64(n)
-}
+func (sh *Shard) Bytes() int64 { return 256 + sh.Rows.Bytes() }
 
 // row returns the shard's row at which a block starts.
 func (sh *Shard) row(g *grid.Sweep, block int64) int {
 	return int(sh.List.start(g, block) - sh.List.start(g, sh.Blocks.First))
 }
 
-// part returns the rows of some of the shard's blocks.
-func (sh *Shard) part(g *grid.Sweep, blocks span.Span) *grid.Rows {
-	if blocks == sh.Blocks {
-		return sh.Rows
-	}
-	return sh.Rows.Slice(sh.row(g, blocks.First), sh.row(g, blocks.End))
+// block returns the block that holds one of the shard's rows.
+func (sh *Shard) block(g *grid.Sweep, row int) int64 {
+	return sh.Blocks.First + int64(sort.Search(int(sh.Blocks.Len()), func(i int) bool { return sh.row(g, sh.Blocks.First+int64(i)+1) > row }))
 }
 
 // claim adds to taken those of the shard's blocks that it lacks and that are
@@ -91,9 +83,7 @@ func (sh *Shard) claim(g *grid.Sweep, attempt uint32, taken *span.Set) []span.Sp
 	if sh.attempt < attempt {
 		for _, f := range sh.Rows.Faults {
 			if f.Status == grid.Failed {
-				after := sort.Search(int(sh.Blocks.Len()), func(i int) bool { return sh.row(g, sh.Blocks.First+int64(i)) > f.Row })
-				end := sh.Blocks.First + int64(after)
-				retried.Add(span.Span{First: end - 1, End: end})
+				retried.Add(span.Span{First: sh.block(g, f.Row), End: sh.block(g, f.End()-1) + 1})
 			}
 		}
 	}
@@ -108,18 +98,42 @@ func (sh *Shard) claim(g *grid.Sweep, attempt uint32, taken *span.Set) []span.Sp
 func (sh *Shard) encode(attempt uint32) *pb.StoreRecord {
 	return &pb.StoreRecord{Kind: &pb.StoreRecord_Shard_{Shard: &pb.StoreRecord_Shard{
 		List: uint64(sh.List), FirstBlock: sh.Blocks.First, BlockCount: sh.Blocks.Len(),
-		Rows: pb.EncodeRows(sh.Rows), Attempt: attempt, Nanos: int64(sh.Took), Reused: sh.Reused,
+		Results: &pb.StoreRecord_Shard_Packed{Packed: pb.EncodeRows(sh.Rows)}, Attempt: attempt, Nanos: int64(sh.Took), Reused: sh.Reused,
 	}}}
+}
+
+// unpacked holds rows that have grown to the size of a shard.
+var unpacked = sync.Pool{New: func() any { return new(grid.Rows) }}
+
+// extract yields these columns of each of parts, which are ascending, and unpacks only once.
+func (sh *Shard) extract(g *grid.Sweep, parts []span.Span, columns []int, yield func(span.Span, *grid.Rows)) {
+	if len(parts) == 0 {
+		return
+	}
+	rows, first := unpacked.Get().(*grid.Rows), sh.row(g, parts[0].First)
+	defer unpacked.Put(rows)
+	sh.Rows.Extract(rows, columns, first, sh.row(g, parts[len(parts)-1].End))
+	if len(parts) == 1 {
+		yield(parts[0], rows)
+		return
+	}
+	for _, blocks := range parts {
+		yield(blocks, rows.Slice(sh.row(g, blocks.First)-first, sh.row(g, blocks.End)-first))
+	}
+}
+
+// whereabouts returns the blocks that a record claims to hold.
+func whereabouts(r *pb.StoreRecord) (List, span.Span) {
+	m := r.GetShard()
+	return List(m.GetList()), span.Span{First: m.GetFirstBlock(), End: m.GetFirstBlock() + m.GetBlockCount()}
 }
 
 // decodeShard returns nil unless r holds whole results of g.
 func decodeShard(g *grid.Sweep, r *pb.StoreRecord) *Shard {
 	m := r.GetShard()
-	sh := &Shard{
-		List: List(m.GetList()), Blocks: span.Span{First: m.GetFirstBlock(), End: m.GetFirstBlock() + m.GetBlockCount()},
-		Rows: m.GetRows().Decode(), Took: time.Duration(m.GetNanos()), Reused: m.GetReused(), attempt: m.GetAttempt(),
-	}
-	if sh.Check(g) != nil {
+	rows, err := pb.DecodeResults(m)
+	sh := &Shard{Rows: rows, Took: time.Duration(m.GetNanos()), Reused: m.GetReused(), attempt: m.GetAttempt()}
+	if sh.List, sh.Blocks = whereabouts(r); err != nil || sh.Check(g) != nil {
 		return nil
 	}
 	return sh

@@ -65,7 +65,7 @@ func solved(g *grid.Sweep, blocks span.Span, mark float64) Shard {
 		rows.Values[0], rows.Values[1] = append(rows.Values[0], float64(index)), append(rows.Values[1], mark)
 		rows.Errors = append(rows.Errors, float64(-index))
 	}
-	return Shard{Blocks: blocks, Rows: rows}
+	return Shard{Blocks: blocks, Rows: rows.Pack()}
 }
 
 func statusOf(index int64, mark float64) table.Status {
@@ -129,7 +129,7 @@ func TestFirstValidRecordWins(t *testing.T) {
 				check(t, s.Append([]Shard{solved(g, blocks, mark)}))
 				for b := blocks.First; b < blocks.End; b++ {
 					marks[b] = cmp.Or(marks[b], mark)
-					if solved(g, span.Span{First: b, End: b + 1}, mark).Rows.Count(grid.Failed) == 0 {
+					if solved(g, span.Span{First: b, End: b + 1}, mark).Rows.Unpack().Count(grid.Failed) == 0 {
 						clean[b] = cmp.Or(clean[b], mark)
 					}
 				}
@@ -175,7 +175,7 @@ func TestScanCrossesBatchesAndExtents(t *testing.T) {
 }
 
 func TestDamageCostsOnlyNearbyShards(t *testing.T) {
-	g := newGrid(1, 10, 400, 50)
+	g := newGrid(1, 10, 1600, 50)
 	for name, harm := range map[string]func([]byte) []byte{
 		"flipped bit": func(b []byte) []byte { b[len(b)/2] ^= 1; return b },
 		"zeroed page": func(b []byte) []byte { clear(b[5*page-2048:][:4096]); return b },
@@ -223,6 +223,24 @@ func TestMendedFailuresSurviveLossOfPlan(t *testing.T) {
 	check(t, s.Append([]Shard{solved(g, span.Span{End: 1}, 2)}))
 	check(t, os.Remove(s.file("plan")))
 	agree(t, must(dir.Open(g.ID())), []float64{2, -1}, 0, 2)
+}
+
+func TestFirstFormatIsContinuedInTheLatest(t *testing.T) {
+	g, dir := newGrid(0, 1, 3), Dir(t.TempDir())
+	s := must(dir.Create(g, ""))
+	s.header.Format = 1
+	check(t, replace(s.file("sweep"), &pb.StoreRecord{Kind: &pb.StoreRecord_Header_{Header: s.header}}))
+	plain := &pb.Rows{Columns: []*pb.Doubles{{Values: []float64{0, 1}}, {Values: []float64{1, 1}}}, Errors: []float64{0, -1}}
+	shard := &pb.StoreRecord_Shard{BlockCount: 2, Results: &pb.StoreRecord_Shard_Rows{Rows: plain}}
+	check(t, replace(s.segmentPath(1), &pb.StoreRecord{Kind: &pb.StoreRecord_Shard_{Shard: shard}}))
+
+	s = must(dir.Open(g.ID()))
+	defer s.Rest()
+	check(t, s.Append([]Shard{solved(g, span.Span{First: 1, End: 3}, 2)}))
+	s = must(dir.Open(g.ID()))
+	if agree(t, s, []float64{1, 1, 2}, 0, 3); s.header.GetFormat() != format {
+		t.Errorf("an earlier release would take the new records for damage, since the format is %d", s.header.GetFormat())
+	}
 }
 
 func TestLaterFormatIsRefused(t *testing.T) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/phasescan/phasescan/core/kernel"
 )
 
@@ -48,8 +50,8 @@ func TestAFaultCostsOnePointAndTheWarmStart(t *testing.T) {
 			out.Error = 1
 			return misbehave(out)
 		})
-		if err != nil || s.CheckRows(rows, 8) != nil {
-			t.Fatal(err, s.CheckRows(rows, 8))
+		if err != nil || s.CheckRows(rows.Pack(), 8) != nil {
+			t.Fatal(err, s.CheckRows(rows.Pack(), 8))
 		}
 		status, message := rows.StatusAt(1)
 		if got := fmt.Sprint(rows.Values[0], rows.ErrorAt(1), rows.Count(OK), status, " ", message); !strings.HasPrefix(got, "[1 NaN 1 2 1 2 3 4] NaN 7 "+want) {
@@ -87,10 +89,10 @@ func TestMalformedTasksAreRefused(t *testing.T) {
 
 func TestLongMessagesEndATaskAtABlockBoundary(t *testing.T) {
 	s := mustNew(t, model(), span("b", 4000))
-	rows, err := drive(t.Context(), s, Task{Count: 1000}, func(float64, *kernel.Request, *kernel.Result) error {
-		return errors.New(strings.Repeat("é", 5000))
+	rows, err := drive(t.Context(), s, Task{Count: 1000}, func(b float64, _ *kernel.Request, _ *kernel.Result) error {
+		return errors.New(fmt.Sprint(b, strings.Repeat("é", 5000)))
 	})
-	if err != nil || rows.Len() == 0 || rows.Len() > 1000 || rows.Len()%4 != 0 || s.CheckRows(rows, rows.Len()) != nil {
+	if err != nil || rows.Len() == 0 || rows.Len() > 1000 || rows.Len()%4 != 0 || s.CheckRows(rows.Pack(), rows.Len()) != nil {
 		t.Errorf("%d rows, error %v", rows.Len(), err)
 	}
 }
@@ -107,12 +109,81 @@ func TestCancellationIsAnErrorAndNotAFailedPoint(t *testing.T) {
 	}
 }
 
+// A second column, which is not asked for, keeps the same points off the short way for scalar kernels.
+func TestScalarKernelsGiveWhatTheGeneralWayDoes(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		plans := rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, 20), 24, 24), 2, 2).Draw(r, "plans")
+		var got [2]string
+		for extra := range got {
+			d := model()
+			d.Columns, d.Blocks = []kernel.Column{{Name: "y"}, {Name: "z", Costly: true}}[:1+extra], []kernel.BlockRule{{Points: 12}}
+			var driver *Driver
+			var plan []int
+			driver = NewDriver(mustNew(t, d, span("b", 24)), func() kernel.Solver {
+				return &counter{misbehave: func(b float64, _ *kernel.Request, out *kernel.Result) error {
+					if !math.IsNaN(out.Error) || out.Tables != nil || driver.Pulse.Row != uint64(b)+1 {
+						return errors.New("the driver is out of step")
+					}
+					switch out.Values[0] += 100 * b; plan[int(b)] {
+					case 1:
+						return kernel.Outside("far")
+					case 2:
+						panic("broken")
+					case 3:
+						out.Values[0] = math.Inf(1)
+					case 4:
+						out.Error = b
+					case 5:
+						out.Tables = make([]kernel.Detail, 1)
+					}
+					return nil
+				}}
+			})
+			for _, plan = range plans { // the second task reuses the memory of the first
+				rows, err := driver.Solve(t.Context(), Task{Count: 2})
+				got[extra] += fmt.Sprintln(rows, err)
+			}
+		}
+		if got[0] != got[1] || strings.Contains(got[0], "out of step") {
+			r.Fatalf("got\n%swant\n%s", got[0], got[1])
+		}
+	})
+}
+
+func TestRepeatedFaultsPackIntoStreaks(t *testing.T) {
+	s := mustNew(t, model(), span("b", 4000))
+	rows, err := drive(t.Context(), s, Task{Count: 1000}, func(b float64, _ *kernel.Request, _ *kernel.Result) error {
+		if b == 10 {
+			return nil
+		}
+		return errors.New(strings.Repeat("x", 1000))
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, part := rows.Pack(), new(Rows)
+	p.Extract(part, []int{0}, 9, 12)
+	if p.Len != 4000 || len(p.Faults) != 2 || p.Bytes() > 8000 || fmt.Sprint(p.Unpack()) != fmt.Sprint(rows) || fmt.Sprint(part.Faults) != fmt.Sprint(rows.Slice(9, 12).Faults) {
+		t.Errorf("%d rows and %d streaks take %d bytes, or come back changed", p.Len, len(p.Faults), p.Bytes())
+	}
+}
+
+type square struct{}
+
+func (square) Reset() {}
+
+func (square) Solve(req *kernel.Request, out *kernel.Result) error {
+	out.Values[0] = req.Point[1].Number * req.Point[1].Number
+	return nil
+}
+
 func BenchmarkDriver(b *testing.B) {
 	d := model()
 	d.Columns, d.Blocks = d.Columns[:1], []kernel.BlockRule{{Points: 4096}}
 	s := mustNew(b, d, span("b", 1<<16))
+	driver := NewDriver(s, func() kernel.Solver { return square{} })
 	for b.Loop() {
-		if _, err := drive(b.Context(), s, Task{Count: s.Blocks()}, behave); err != nil {
+		if _, err := driver.Solve(b.Context(), Task{Count: s.Blocks()}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -182,7 +182,7 @@ func prepareAxis(p *kernel.Param, a *Axis) error {
 		}
 	} else if (int64(a.To)-int64(a.From))%(a.Count-1) != 0 {
 		return fmt.Errorf("the range passes through %s; use a whole step, as in %s..%s:step=1",
-			FormatNumber(a.number(1)), FormatNumber(a.From), FormatNumber(a.To))
+			FormatNumber(a.At(1).Number), FormatNumber(a.From), FormatNumber(a.To))
 	}
 	return nil
 }

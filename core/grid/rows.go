@@ -1,12 +1,9 @@
 package grid
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/phasescan/phasescan/core/kernel"
 )
 
 // Status is the outcome of one point.
@@ -40,7 +37,13 @@ func NewFault(row int, status Status, message string) Fault {
 	return Fault{row, status, strings.ToValidUTF8(message, "?")}
 }
 
-// Rows are the results of a Task, one row a point in solving order, packed by column.
+// repeats reports whether f is the same fault as earlier, this many rows on.
+func (f Fault) repeats(earlier Fault, rows int) bool {
+	earlier.Row += rows
+	return f == earlier
+}
+
+// Rows are the results of a Task, by column, one row a point in solving order.
 type Rows struct {
 	// Values has a slice for each of Sweep.Columns. A cell is NaN where there is no value.
 	Values [][]float64
@@ -109,50 +112,5 @@ func (r *Rows) Slice(lo, hi int) *Rows {
 	return part
 }
 
-// CheckRows refuses anything but n well-formed rows of this sweep.
-func (s *Sweep) CheckRows(r *Rows, n int) error {
-	if len(r.Values) != len(s.Columns) {
-		return fmt.Errorf("the results have %d columns, not %d", len(r.Values), len(s.Columns))
-	}
-	for i, cells := range r.Values {
-		c := &s.Kernel.Columns[s.Columns[i]]
-		if len(cells) != n {
-			return fmt.Errorf("column %s has %d rows, not %d", c.Name, len(cells), n)
-		}
-		if c.Type == kernel.Number {
-			continue
-		}
-		for _, x := range cells {
-			if err := checkCell(c, x); err != nil {
-				return err
-			}
-		}
-	}
-	if len(r.Errors) != 0 && len(r.Errors) != n {
-		return fmt.Errorf("the results have %d errors for %d rows", len(r.Errors), n)
-	}
-	return checkFaults(r.Faults, n)
-}
-
-// checkCell refuses a cell of a Flag or Category column that stands for no level.
-func checkCell(c *kernel.Column, x float64) error {
-	levels := len(c.Levels)
-	if c.Type == kernel.Flag {
-		levels = 2
-	}
-	if !math.IsNaN(x) && (x < 0 || x >= float64(levels) || x != math.Trunc(x)) {
-		return fmt.Errorf("column %s holds %g, but its levels are 0 to %d", c.Name, x, levels-1)
-	}
-	return nil
-}
-
-func checkFaults(faults []Fault, rows int) error {
-	last := -1
-	for _, f := range faults {
-		if f.Row <= last || f.Row >= rows || f.Status != Outside && f.Status != Failed || len(f.Message) > MaxMessage {
-			return fmt.Errorf("the fault of row %d is malformed or out of order", f.Row)
-		}
-		last = f.Row
-	}
-	return nil
-}
+// resize returns n cells of any content, in the room of cells if it is enough.
+func resize(cells []float64, n int) []float64 { return slices.Grow(cells[:0], n)[:n] }

@@ -81,5 +81,12 @@ func (s *Sweep) CheckTask(t Task) error {
 			}
 		}
 	}
-	return checkFaults(t.Skip, s.TaskLen(t))
+	next := 0
+	for _, f := range t.Skip {
+		if err := checkFault(Streak{f, 1}, next, s.TaskLen(t)); err != nil {
+			return err
+		}
+		next = f.Row + 1
+	}
+	return nil
 }

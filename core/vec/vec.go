@@ -1,4 +1,4 @@
-// Package vec holds the solvers' hot loops. Each routine has a plain Go twin and
+// Package vec holds the hot loops. Each routine has a plain Go twin and
 // generated AVX2 and AVX-512 forms, of which the widest that the CPU runs is
 // chosen at start-up. They agree to rounding, not bit for bit.
 //

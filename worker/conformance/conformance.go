@@ -78,7 +78,7 @@ func solve(ctx context.Context, options host.Options, s *grid.Sweep, tasks []gri
 		if err != nil {
 			return nil, err
 		}
-		all[i] = answer.Rows.Decode()
+		all[i] = answer.Rows.Unpack()
 	}
 	return all, nil
 }

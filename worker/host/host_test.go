@@ -120,7 +120,7 @@ func solveAll(t *testing.T, h *Host, trick string, progress func()) string {
 		if err != nil {
 			t.Fatal(err)
 		}
-		rows := answer.Rows.Decode()
+		rows := answer.Rows.Unpack()
 		for _, f := range rows.Faults {
 			faults += fmt.Sprintf(" %d %s: %s", len(values)+f.Row, f.Status, f.Message)
 		}
@@ -180,7 +180,7 @@ func TestABudgetEndsATaskAtABlockBoundary(t *testing.T) {
 	h := start(t, Options{})
 	s := sweepOf(t, h.Kernels()[0], "none", 2e7)
 	answer, err := h.Solve(t.Context(), s, grid.Task{Count: s.Blocks(), Budget: 1}, nil)
-	if rows := answer.Rows.Decode().Len(); err != nil || answer.Blocks == s.Blocks() || int64(rows) != 4*answer.Blocks {
+	if rows := answer.Rows.Len; err != nil || answer.Blocks == s.Blocks() || int64(rows) != 4*answer.Blocks {
 		t.Errorf("%d rows in %d blocks, error %v", rows, answer.Blocks, err)
 	}
 }

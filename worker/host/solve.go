@@ -17,7 +17,7 @@ import (
 // Answer is the result of a task's first blocks.
 type Answer struct {
 	// Rows have passed Sweep.CheckRows.
-	Rows *pb.Rows
+	Rows *grid.Packed
 	// Blocks is how many blocks they cover: at least one, and all unless the task ended early.
 	Blocks int64
 	Tables []kernel.Detail
@@ -121,10 +121,13 @@ func spellOut(s *grid.Sweep, t grid.Task) grid.Task {
 }
 
 func accept(s *grid.Sweep, t grid.Task, reply *pb.SolveResponse) (Answer, error) {
-	rows := reply.GetRows().Decode()
-	t = s.Through(t, min(max(rows.Len(), 1), s.TaskLen(t))-1)
-	if err := s.CheckRows(rows, s.TaskLen(t)); err != nil {
+	rows, err := pb.DecodeResults(reply)
+	if err == nil {
+		t = s.Through(t, min(max(rows.Len, 1), s.TaskLen(t))-1)
+		err = s.CheckRows(rows, s.TaskLen(t))
+	}
+	if err != nil {
 		return Answer{}, fmt.Errorf("kernel %s: %w", s.Kernel.Name, err)
 	}
-	return Answer{pb.EncodeRows(rows), t.Blocks(), pb.DecodeDetails(reply.GetTables())}, nil
+	return Answer{rows, t.Blocks(), pb.DecodeDetails(reply.GetTables())}, nil
 }

@@ -71,5 +71,6 @@ func (s *server) Solve(ctx context.Context, req *pb.SolveRequest) (*pb.SolveResp
 	if err != nil {
 		return nil, err
 	}
-	return &pb.SolveResponse{Rows: pb.EncodeRows(rows), Tables: pb.EncodeDetails(s.driver.Tables())}, nil
+	packed := &pb.SolveResponse_Packed{Packed: pb.EncodeRows(rows.Pack())}
+	return &pb.SolveResponse{Results: packed, Tables: pb.EncodeDetails(s.driver.Tables())}, nil
 }

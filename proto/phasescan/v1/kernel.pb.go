@@ -190,7 +190,7 @@ func (x DetailTable_Style) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use DetailTable_Style.Descriptor instead.
 func (DetailTable_Style) EnumDescriptor() ([]byte, []int) {
-	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{15, 0}
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{16, 0}
 }
 
 type DescribeRequest struct {
@@ -444,8 +444,13 @@ func (x *SolveRequest) GetTask() *KernelTask {
 type SolveResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The rows of the task's first blocks: at least one block, and all unless it ended early.
-	Rows          *Rows          `protobuf:"bytes,1,opt,name=rows,proto3" json:"rows,omitempty"`
-	Tables        []*DetailTable `protobuf:"bytes,2,rep,name=tables,proto3" json:"tables,omitempty"`
+	//
+	// Types that are valid to be assigned to Results:
+	//
+	//	*SolveResponse_Rows
+	//	*SolveResponse_Packed
+	Results       isSolveResponse_Results `protobuf_oneof:"results"`
+	Tables        []*DetailTable          `protobuf:"bytes,2,rep,name=tables,proto3" json:"tables,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -480,9 +485,27 @@ func (*SolveResponse) Descriptor() ([]byte, []int) {
 	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{5}
 }
 
+func (x *SolveResponse) GetResults() isSolveResponse_Results {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
 func (x *SolveResponse) GetRows() *Rows {
 	if x != nil {
-		return x.Rows
+		if x, ok := x.Results.(*SolveResponse_Rows); ok {
+			return x.Rows
+		}
+	}
+	return nil
+}
+
+func (x *SolveResponse) GetPacked() *PackedRows {
+	if x != nil {
+		if x, ok := x.Results.(*SolveResponse_Packed); ok {
+			return x.Packed
+		}
 	}
 	return nil
 }
@@ -493,6 +516,23 @@ func (x *SolveResponse) GetTables() []*DetailTable {
 	}
 	return nil
 }
+
+type isSolveResponse_Results interface {
+	isSolveResponse_Results()
+}
+
+type SolveResponse_Rows struct {
+	// The simpler form. The worker packs it.
+	Rows *Rows `protobuf:"bytes,1,opt,name=rows,proto3,oneof"`
+}
+
+type SolveResponse_Packed struct {
+	Packed *PackedRows `protobuf:"bytes,3,opt,name=packed,proto3,oneof"`
+}
+
+func (*SolveResponse_Rows) isSolveResponse_Results() {}
+
+func (*SolveResponse_Packed) isSolveResponse_Results() {}
 
 // KernelTask is a range of blocks, or else a list of points.
 type KernelTask struct {
@@ -1018,7 +1058,7 @@ func (x *Sweep) GetSpec() *SweepSpec {
 	return nil
 }
 
-// Rows are results, packed by column.
+// Rows are results, by column.
 type Rows struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One for each of the sweep's columns. NaN stands where there is no value.
@@ -1082,6 +1122,84 @@ func (x *Rows) GetFaults() []*Fault {
 	return nil
 }
 
+// PackedRows are Rows, compressed without loss as the Go package core/pack describes.
+type PackedRows struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Count int64                  `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	// For each of the sweep's columns, its position in `distinct`. Columns often equal each other.
+	Columns       []uint32             `protobuf:"varint,2,rep,packed,name=columns,proto3" json:"columns,omitempty"`
+	Distinct      [][]byte             `protobuf:"bytes,3,rep,name=distinct,proto3" json:"distinct,omitempty"`
+	Errors        []byte               `protobuf:"bytes,4,opt,name=errors,proto3" json:"errors,omitempty"`
+	Faults        []*PackedRows_Streak `protobuf:"bytes,5,rep,name=faults,proto3" json:"faults,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PackedRows) Reset() {
+	*x = PackedRows{}
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PackedRows) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PackedRows) ProtoMessage() {}
+
+func (x *PackedRows) ProtoReflect() protoreflect.Message {
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PackedRows.ProtoReflect.Descriptor instead.
+func (*PackedRows) Descriptor() ([]byte, []int) {
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *PackedRows) GetCount() int64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *PackedRows) GetColumns() []uint32 {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *PackedRows) GetDistinct() [][]byte {
+	if x != nil {
+		return x.Distinct
+	}
+	return nil
+}
+
+func (x *PackedRows) GetErrors() []byte {
+	if x != nil {
+		return x.Errors
+	}
+	return nil
+}
+
+func (x *PackedRows) GetFaults() []*PackedRows_Streak {
+	if x != nil {
+		return x.Faults
+	}
+	return nil
+}
+
 // Fault is a row that has no values.
 type Fault struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1095,7 +1213,7 @@ type Fault struct {
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[14]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1107,7 +1225,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[14]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1120,7 +1238,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{14}
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Fault) GetRow() int64 {
@@ -1157,7 +1275,7 @@ type DetailTable struct {
 
 func (x *DetailTable) Reset() {
 	*x = DetailTable{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[15]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1169,7 +1287,7 @@ func (x *DetailTable) String() string {
 func (*DetailTable) ProtoMessage() {}
 
 func (x *DetailTable) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[15]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1182,7 +1300,7 @@ func (x *DetailTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DetailTable.ProtoReflect.Descriptor instead.
 func (*DetailTable) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{15}
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *DetailTable) GetName() string {
@@ -1226,7 +1344,7 @@ type KernelDescription_Range struct {
 
 func (x *KernelDescription_Range) Reset() {
 	*x = KernelDescription_Range{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[16]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1238,7 +1356,7 @@ func (x *KernelDescription_Range) String() string {
 func (*KernelDescription_Range) ProtoMessage() {}
 
 func (x *KernelDescription_Range) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[16]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1308,7 +1426,7 @@ type KernelDescription_Param struct {
 
 func (x *KernelDescription_Param) Reset() {
 	*x = KernelDescription_Param{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[17]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1320,7 +1438,7 @@ func (x *KernelDescription_Param) String() string {
 func (*KernelDescription_Param) ProtoMessage() {}
 
 func (x *KernelDescription_Param) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[17]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1433,7 +1551,7 @@ type KernelDescription_Clause struct {
 
 func (x *KernelDescription_Clause) Reset() {
 	*x = KernelDescription_Clause{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[18]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1445,7 +1563,7 @@ func (x *KernelDescription_Clause) String() string {
 func (*KernelDescription_Clause) ProtoMessage() {}
 
 func (x *KernelDescription_Clause) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[18]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1499,7 +1617,7 @@ type KernelDescription_Column struct {
 
 func (x *KernelDescription_Column) Reset() {
 	*x = KernelDescription_Column{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[19]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1511,7 +1629,7 @@ func (x *KernelDescription_Column) String() string {
 func (*KernelDescription_Column) ProtoMessage() {}
 
 func (x *KernelDescription_Column) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[19]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1587,7 +1705,7 @@ type KernelDescription_PhasePair struct {
 
 func (x *KernelDescription_PhasePair) Reset() {
 	*x = KernelDescription_PhasePair{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[20]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1599,7 +1717,7 @@ func (x *KernelDescription_PhasePair) String() string {
 func (*KernelDescription_PhasePair) ProtoMessage() {}
 
 func (x *KernelDescription_PhasePair) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[20]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1644,7 +1762,7 @@ type KernelDescription_Line struct {
 
 func (x *KernelDescription_Line) Reset() {
 	*x = KernelDescription_Line{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[21]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1656,7 +1774,7 @@ func (x *KernelDescription_Line) String() string {
 func (*KernelDescription_Line) ProtoMessage() {}
 
 func (x *KernelDescription_Line) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[21]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1730,7 +1848,7 @@ type KernelDescription_Figure struct {
 
 func (x *KernelDescription_Figure) Reset() {
 	*x = KernelDescription_Figure{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[22]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1742,7 +1860,7 @@ func (x *KernelDescription_Figure) String() string {
 func (*KernelDescription_Figure) ProtoMessage() {}
 
 func (x *KernelDescription_Figure) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[22]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1804,7 +1922,7 @@ type KernelDescription_BlockRule struct {
 
 func (x *KernelDescription_BlockRule) Reset() {
 	*x = KernelDescription_BlockRule{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[23]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1816,7 +1934,7 @@ func (x *KernelDescription_BlockRule) String() string {
 func (*KernelDescription_BlockRule) ProtoMessage() {}
 
 func (x *KernelDescription_BlockRule) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[23]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1857,7 +1975,7 @@ type SweepSpec_Setting struct {
 
 func (x *SweepSpec_Setting) Reset() {
 	*x = SweepSpec_Setting{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[24]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1869,7 +1987,7 @@ func (x *SweepSpec_Setting) String() string {
 func (*SweepSpec_Setting) ProtoMessage() {}
 
 func (x *SweepSpec_Setting) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[24]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1914,7 +2032,7 @@ type SweepSpec_Axis struct {
 
 func (x *SweepSpec_Axis) Reset() {
 	*x = SweepSpec_Axis{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[25]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1926,7 +2044,7 @@ func (x *SweepSpec_Axis) String() string {
 func (*SweepSpec_Axis) ProtoMessage() {}
 
 func (x *SweepSpec_Axis) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[25]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1984,6 +2102,59 @@ func (x *SweepSpec_Axis) GetLog() bool {
 	return false
 }
 
+// Streak is the same fault on consecutive rows.
+type PackedRows_Streak struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	First         *Fault                 `protobuf:"bytes,1,opt,name=first,proto3" json:"first,omitempty"`
+	Count         int64                  `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PackedRows_Streak) Reset() {
+	*x = PackedRows_Streak{}
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PackedRows_Streak) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PackedRows_Streak) ProtoMessage() {}
+
+func (x *PackedRows_Streak) ProtoReflect() protoreflect.Message {
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PackedRows_Streak.ProtoReflect.Descriptor instead.
+func (*PackedRows_Streak) Descriptor() ([]byte, []int) {
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{14, 0}
+}
+
+func (x *PackedRows_Streak) GetFirst() *Fault {
+	if x != nil {
+		return x.First
+	}
+	return nil
+}
+
+func (x *PackedRows_Streak) GetCount() int64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
 // Series is one column.
 type DetailTable_Series struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1996,7 +2167,7 @@ type DetailTable_Series struct {
 
 func (x *DetailTable_Series) Reset() {
 	*x = DetailTable_Series{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[26]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2008,7 +2179,7 @@ func (x *DetailTable_Series) String() string {
 func (*DetailTable_Series) ProtoMessage() {}
 
 func (x *DetailTable_Series) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[26]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2021,7 +2192,7 @@ func (x *DetailTable_Series) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DetailTable_Series.ProtoReflect.Descriptor instead.
 func (*DetailTable_Series) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{15, 0}
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{16, 0}
 }
 
 func (x *DetailTable_Series) GetName() string {
@@ -2063,10 +2234,12 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\fOpenResponse\x12\x14\n" +
 	"\x05notes\x18\x01 \x03(\tR\x05notes\"<\n" +
 	"\fSolveRequest\x12,\n" +
-	"\x04task\x18\x01 \x01(\v2\x18.phasescan.v1.KernelTaskR\x04task\"j\n" +
-	"\rSolveResponse\x12&\n" +
-	"\x04rows\x18\x01 \x01(\v2\x12.phasescan.v1.RowsR\x04rows\x121\n" +
-	"\x06tables\x18\x02 \x03(\v2\x19.phasescan.v1.DetailTableR\x06tables\"\xf3\x01\n" +
+	"\x04task\x18\x01 \x01(\v2\x18.phasescan.v1.KernelTaskR\x04task\"\xab\x01\n" +
+	"\rSolveResponse\x12(\n" +
+	"\x04rows\x18\x01 \x01(\v2\x12.phasescan.v1.RowsH\x00R\x04rows\x122\n" +
+	"\x06packed\x18\x03 \x01(\v2\x18.phasescan.v1.PackedRowsH\x00R\x06packed\x121\n" +
+	"\x06tables\x18\x02 \x03(\v2\x19.phasescan.v1.DetailTableR\x06tablesB\t\n" +
+	"\aresults\"\xf3\x01\n" +
 	"\n" +
 	"KernelTask\x12\x1f\n" +
 	"\vfirst_block\x18\x01 \x01(\x03R\n" +
@@ -2186,7 +2359,17 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\x04Rows\x12/\n" +
 	"\acolumns\x18\x01 \x03(\v2\x15.phasescan.v1.DoublesR\acolumns\x12\x16\n" +
 	"\x06errors\x18\x02 \x03(\x01R\x06errors\x12+\n" +
-	"\x06faults\x18\x03 \x03(\v2\x13.phasescan.v1.FaultR\x06faults\"M\n" +
+	"\x06faults\x18\x03 \x03(\v2\x13.phasescan.v1.FaultR\x06faults\"\xf4\x01\n" +
+	"\n" +
+	"PackedRows\x12\x14\n" +
+	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x18\n" +
+	"\acolumns\x18\x02 \x03(\rR\acolumns\x12\x1a\n" +
+	"\bdistinct\x18\x03 \x03(\fR\bdistinct\x12\x16\n" +
+	"\x06errors\x18\x04 \x01(\fR\x06errors\x127\n" +
+	"\x06faults\x18\x05 \x03(\v2\x1f.phasescan.v1.PackedRows.StreakR\x06faults\x1aI\n" +
+	"\x06Streak\x12)\n" +
+	"\x05first\x18\x01 \x01(\v2\x13.phasescan.v1.FaultR\x05first\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x03R\x05count\"M\n" +
 	"\x05Fault\x12\x10\n" +
 	"\x03row\x18\x01 \x01(\x03R\x03row\x12\x18\n" +
 	"\aoutside\x18\x02 \x01(\bR\aoutside\x12\x18\n" +
@@ -2224,7 +2407,7 @@ func file_phasescan_v1_kernel_proto_rawDescGZIP() []byte {
 }
 
 var file_phasescan_v1_kernel_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_phasescan_v1_kernel_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_phasescan_v1_kernel_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_phasescan_v1_kernel_proto_goTypes = []any{
 	(KernelDescription_Shape)(0),        // 0: phasescan.v1.KernelDescription.Shape
 	(KernelDescription_Type)(0),         // 1: phasescan.v1.KernelDescription.Type
@@ -2243,65 +2426,70 @@ var file_phasescan_v1_kernel_proto_goTypes = []any{
 	(*SweepSpec)(nil),                   // 14: phasescan.v1.SweepSpec
 	(*Sweep)(nil),                       // 15: phasescan.v1.Sweep
 	(*Rows)(nil),                        // 16: phasescan.v1.Rows
-	(*Fault)(nil),                       // 17: phasescan.v1.Fault
-	(*DetailTable)(nil),                 // 18: phasescan.v1.DetailTable
-	(*KernelDescription_Range)(nil),     // 19: phasescan.v1.KernelDescription.Range
-	(*KernelDescription_Param)(nil),     // 20: phasescan.v1.KernelDescription.Param
-	(*KernelDescription_Clause)(nil),    // 21: phasescan.v1.KernelDescription.Clause
-	(*KernelDescription_Column)(nil),    // 22: phasescan.v1.KernelDescription.Column
-	(*KernelDescription_PhasePair)(nil), // 23: phasescan.v1.KernelDescription.PhasePair
-	(*KernelDescription_Line)(nil),      // 24: phasescan.v1.KernelDescription.Line
-	(*KernelDescription_Figure)(nil),    // 25: phasescan.v1.KernelDescription.Figure
-	(*KernelDescription_BlockRule)(nil), // 26: phasescan.v1.KernelDescription.BlockRule
-	(*SweepSpec_Setting)(nil),           // 27: phasescan.v1.SweepSpec.Setting
-	(*SweepSpec_Axis)(nil),              // 28: phasescan.v1.SweepSpec.Axis
-	(*DetailTable_Series)(nil),          // 29: phasescan.v1.DetailTable.Series
+	(*PackedRows)(nil),                  // 17: phasescan.v1.PackedRows
+	(*Fault)(nil),                       // 18: phasescan.v1.Fault
+	(*DetailTable)(nil),                 // 19: phasescan.v1.DetailTable
+	(*KernelDescription_Range)(nil),     // 20: phasescan.v1.KernelDescription.Range
+	(*KernelDescription_Param)(nil),     // 21: phasescan.v1.KernelDescription.Param
+	(*KernelDescription_Clause)(nil),    // 22: phasescan.v1.KernelDescription.Clause
+	(*KernelDescription_Column)(nil),    // 23: phasescan.v1.KernelDescription.Column
+	(*KernelDescription_PhasePair)(nil), // 24: phasescan.v1.KernelDescription.PhasePair
+	(*KernelDescription_Line)(nil),      // 25: phasescan.v1.KernelDescription.Line
+	(*KernelDescription_Figure)(nil),    // 26: phasescan.v1.KernelDescription.Figure
+	(*KernelDescription_BlockRule)(nil), // 27: phasescan.v1.KernelDescription.BlockRule
+	(*SweepSpec_Setting)(nil),           // 28: phasescan.v1.SweepSpec.Setting
+	(*SweepSpec_Axis)(nil),              // 29: phasescan.v1.SweepSpec.Axis
+	(*PackedRows_Streak)(nil),           // 30: phasescan.v1.PackedRows.Streak
+	(*DetailTable_Series)(nil),          // 31: phasescan.v1.DetailTable.Series
 }
 var file_phasescan_v1_kernel_proto_depIdxs = []int32{
 	10, // 0: phasescan.v1.DescribeResponse.kernels:type_name -> phasescan.v1.KernelDescription
 	14, // 1: phasescan.v1.OpenRequest.spec:type_name -> phasescan.v1.SweepSpec
 	9,  // 2: phasescan.v1.SolveRequest.task:type_name -> phasescan.v1.KernelTask
 	16, // 3: phasescan.v1.SolveResponse.rows:type_name -> phasescan.v1.Rows
-	18, // 4: phasescan.v1.SolveResponse.tables:type_name -> phasescan.v1.DetailTable
-	13, // 5: phasescan.v1.KernelTask.points:type_name -> phasescan.v1.Point
-	17, // 6: phasescan.v1.KernelTask.skip:type_name -> phasescan.v1.Fault
-	20, // 7: phasescan.v1.KernelDescription.params:type_name -> phasescan.v1.KernelDescription.Param
-	22, // 8: phasescan.v1.KernelDescription.columns:type_name -> phasescan.v1.KernelDescription.Column
-	24, // 9: phasescan.v1.KernelDescription.lines:type_name -> phasescan.v1.KernelDescription.Line
-	25, // 10: phasescan.v1.KernelDescription.figures:type_name -> phasescan.v1.KernelDescription.Figure
-	26, // 11: phasescan.v1.KernelDescription.blocks:type_name -> phasescan.v1.KernelDescription.BlockRule
-	12, // 12: phasescan.v1.Value.list:type_name -> phasescan.v1.Doubles
-	11, // 13: phasescan.v1.Point.values:type_name -> phasescan.v1.Value
-	27, // 14: phasescan.v1.SweepSpec.fixed:type_name -> phasescan.v1.SweepSpec.Setting
-	28, // 15: phasescan.v1.SweepSpec.axes:type_name -> phasescan.v1.SweepSpec.Axis
-	10, // 16: phasescan.v1.Sweep.kernel:type_name -> phasescan.v1.KernelDescription
-	14, // 17: phasescan.v1.Sweep.spec:type_name -> phasescan.v1.SweepSpec
-	12, // 18: phasescan.v1.Rows.columns:type_name -> phasescan.v1.Doubles
-	17, // 19: phasescan.v1.Rows.faults:type_name -> phasescan.v1.Fault
-	29, // 20: phasescan.v1.DetailTable.series:type_name -> phasescan.v1.DetailTable.Series
-	2,  // 21: phasescan.v1.DetailTable.style:type_name -> phasescan.v1.DetailTable.Style
-	0,  // 22: phasescan.v1.KernelDescription.Param.shape:type_name -> phasescan.v1.KernelDescription.Shape
-	19, // 23: phasescan.v1.KernelDescription.Param.range:type_name -> phasescan.v1.KernelDescription.Range
-	11, // 24: phasescan.v1.KernelDescription.Param.default_value:type_name -> phasescan.v1.Value
-	1,  // 25: phasescan.v1.KernelDescription.Column.type:type_name -> phasescan.v1.KernelDescription.Type
-	21, // 26: phasescan.v1.KernelDescription.Column.when:type_name -> phasescan.v1.KernelDescription.Clause
-	23, // 27: phasescan.v1.KernelDescription.Line.between:type_name -> phasescan.v1.KernelDescription.PhasePair
-	21, // 28: phasescan.v1.KernelDescription.Line.when:type_name -> phasescan.v1.KernelDescription.Clause
-	21, // 29: phasescan.v1.KernelDescription.Figure.when:type_name -> phasescan.v1.KernelDescription.Clause
-	21, // 30: phasescan.v1.KernelDescription.BlockRule.when:type_name -> phasescan.v1.KernelDescription.Clause
-	11, // 31: phasescan.v1.SweepSpec.Setting.value:type_name -> phasescan.v1.Value
-	11, // 32: phasescan.v1.SweepSpec.Axis.values:type_name -> phasescan.v1.Value
-	3,  // 33: phasescan.v1.KernelService.Describe:input_type -> phasescan.v1.DescribeRequest
-	5,  // 34: phasescan.v1.KernelService.Open:input_type -> phasescan.v1.OpenRequest
-	7,  // 35: phasescan.v1.KernelService.Solve:input_type -> phasescan.v1.SolveRequest
-	4,  // 36: phasescan.v1.KernelService.Describe:output_type -> phasescan.v1.DescribeResponse
-	6,  // 37: phasescan.v1.KernelService.Open:output_type -> phasescan.v1.OpenResponse
-	8,  // 38: phasescan.v1.KernelService.Solve:output_type -> phasescan.v1.SolveResponse
-	36, // [36:39] is the sub-list for method output_type
-	33, // [33:36] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	17, // 4: phasescan.v1.SolveResponse.packed:type_name -> phasescan.v1.PackedRows
+	19, // 5: phasescan.v1.SolveResponse.tables:type_name -> phasescan.v1.DetailTable
+	13, // 6: phasescan.v1.KernelTask.points:type_name -> phasescan.v1.Point
+	18, // 7: phasescan.v1.KernelTask.skip:type_name -> phasescan.v1.Fault
+	21, // 8: phasescan.v1.KernelDescription.params:type_name -> phasescan.v1.KernelDescription.Param
+	23, // 9: phasescan.v1.KernelDescription.columns:type_name -> phasescan.v1.KernelDescription.Column
+	25, // 10: phasescan.v1.KernelDescription.lines:type_name -> phasescan.v1.KernelDescription.Line
+	26, // 11: phasescan.v1.KernelDescription.figures:type_name -> phasescan.v1.KernelDescription.Figure
+	27, // 12: phasescan.v1.KernelDescription.blocks:type_name -> phasescan.v1.KernelDescription.BlockRule
+	12, // 13: phasescan.v1.Value.list:type_name -> phasescan.v1.Doubles
+	11, // 14: phasescan.v1.Point.values:type_name -> phasescan.v1.Value
+	28, // 15: phasescan.v1.SweepSpec.fixed:type_name -> phasescan.v1.SweepSpec.Setting
+	29, // 16: phasescan.v1.SweepSpec.axes:type_name -> phasescan.v1.SweepSpec.Axis
+	10, // 17: phasescan.v1.Sweep.kernel:type_name -> phasescan.v1.KernelDescription
+	14, // 18: phasescan.v1.Sweep.spec:type_name -> phasescan.v1.SweepSpec
+	12, // 19: phasescan.v1.Rows.columns:type_name -> phasescan.v1.Doubles
+	18, // 20: phasescan.v1.Rows.faults:type_name -> phasescan.v1.Fault
+	30, // 21: phasescan.v1.PackedRows.faults:type_name -> phasescan.v1.PackedRows.Streak
+	31, // 22: phasescan.v1.DetailTable.series:type_name -> phasescan.v1.DetailTable.Series
+	2,  // 23: phasescan.v1.DetailTable.style:type_name -> phasescan.v1.DetailTable.Style
+	0,  // 24: phasescan.v1.KernelDescription.Param.shape:type_name -> phasescan.v1.KernelDescription.Shape
+	20, // 25: phasescan.v1.KernelDescription.Param.range:type_name -> phasescan.v1.KernelDescription.Range
+	11, // 26: phasescan.v1.KernelDescription.Param.default_value:type_name -> phasescan.v1.Value
+	1,  // 27: phasescan.v1.KernelDescription.Column.type:type_name -> phasescan.v1.KernelDescription.Type
+	22, // 28: phasescan.v1.KernelDescription.Column.when:type_name -> phasescan.v1.KernelDescription.Clause
+	24, // 29: phasescan.v1.KernelDescription.Line.between:type_name -> phasescan.v1.KernelDescription.PhasePair
+	22, // 30: phasescan.v1.KernelDescription.Line.when:type_name -> phasescan.v1.KernelDescription.Clause
+	22, // 31: phasescan.v1.KernelDescription.Figure.when:type_name -> phasescan.v1.KernelDescription.Clause
+	22, // 32: phasescan.v1.KernelDescription.BlockRule.when:type_name -> phasescan.v1.KernelDescription.Clause
+	11, // 33: phasescan.v1.SweepSpec.Setting.value:type_name -> phasescan.v1.Value
+	11, // 34: phasescan.v1.SweepSpec.Axis.values:type_name -> phasescan.v1.Value
+	18, // 35: phasescan.v1.PackedRows.Streak.first:type_name -> phasescan.v1.Fault
+	3,  // 36: phasescan.v1.KernelService.Describe:input_type -> phasescan.v1.DescribeRequest
+	5,  // 37: phasescan.v1.KernelService.Open:input_type -> phasescan.v1.OpenRequest
+	7,  // 38: phasescan.v1.KernelService.Solve:input_type -> phasescan.v1.SolveRequest
+	4,  // 39: phasescan.v1.KernelService.Describe:output_type -> phasescan.v1.DescribeResponse
+	6,  // 40: phasescan.v1.KernelService.Open:output_type -> phasescan.v1.OpenResponse
+	8,  // 41: phasescan.v1.KernelService.Solve:output_type -> phasescan.v1.SolveResponse
+	39, // [39:42] is the sub-list for method output_type
+	36, // [36:39] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_phasescan_v1_kernel_proto_init() }
@@ -2309,19 +2497,23 @@ func file_phasescan_v1_kernel_proto_init() {
 	if File_phasescan_v1_kernel_proto != nil {
 		return
 	}
+	file_phasescan_v1_kernel_proto_msgTypes[5].OneofWrappers = []any{
+		(*SolveResponse_Rows)(nil),
+		(*SolveResponse_Packed)(nil),
+	}
 	file_phasescan_v1_kernel_proto_msgTypes[8].OneofWrappers = []any{
 		(*Value_Number)(nil),
 		(*Value_Word)(nil),
 		(*Value_List)(nil),
 	}
-	file_phasescan_v1_kernel_proto_msgTypes[16].OneofWrappers = []any{}
+	file_phasescan_v1_kernel_proto_msgTypes[17].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_phasescan_v1_kernel_proto_rawDesc), len(file_phasescan_v1_kernel_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   27,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

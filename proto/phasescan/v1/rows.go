@@ -1,22 +1,64 @@
 package phasescanv1
 
 import (
+	"bytes"
+	"errors"
+	"slices"
+
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/core/pack"
 )
 
-// EncodeRows returns the message of r.
-func EncodeRows(r *grid.Rows) *Rows {
-	return &Rows{
-		Columns: each(r.Values, func(cells []float64) *Doubles { return &Doubles{Values: cells} }),
-		Errors:  r.Errors,
-		Faults:  each(r.Faults, encodeFault),
+// EncodeRows returns the message of p.
+func EncodeRows(p *grid.Packed) *PackedRows {
+	m := &PackedRows{Count: int64(p.Len), Errors: p.Errors, Faults: each(p.Faults, func(s grid.Streak) *PackedRows_Streak {
+		return &PackedRows_Streak{First: encodeFault(s.Fault), Count: int64(s.Len)}
+	})}
+	for _, c := range p.Values {
+		i := slices.IndexFunc(m.Distinct, func(earlier []byte) bool { return bytes.Equal(earlier, c) })
+		if i < 0 {
+			i, m.Distinct = len(m.Distinct), append(m.Distinct, c)
+		}
+		m.Columns = append(m.Columns, uint32(i))
 	}
+	return m
 }
 
 // Decode returns the rows, which Sweep.CheckRows checks.
-func (m *Rows) Decode() *grid.Rows {
-	return &grid.Rows{Values: each(m.GetColumns(), (*Doubles).GetValues), Errors: m.GetErrors(), Faults: each(m.GetFaults(), decodeFault)}
+func (m *PackedRows) Decode() *grid.Packed {
+	column := func(i uint32) pack.Column {
+		if int(i) >= len(m.Distinct) {
+			return nil
+		}
+		return m.Distinct[i]
+	}
+	return &grid.Packed{
+		Len: int(m.GetCount()), Values: each(m.GetColumns(), column), Errors: m.GetErrors(),
+		Faults: each(m.GetFaults(), func(s *PackedRows_Streak) grid.Streak {
+			return grid.Streak{Fault: decodeFault(s.GetFirst()), Len: int(s.GetCount())}
+		}),
+	}
+}
+
+// Results is a message that holds rows in one form or the other.
+type Results interface {
+	GetRows() *Rows
+	GetPacked() *PackedRows
+}
+
+// DecodeResults returns the rows, which Sweep.CheckRows checks.
+func DecodeResults(m Results) (*grid.Packed, error) {
+	plain := m.GetRows()
+	if plain == nil {
+		return m.GetPacked().Decode(), nil
+	}
+	r := grid.Rows{Values: each(plain.Columns, (*Doubles).GetValues), Errors: plain.Errors, Faults: each(plain.Faults, decodeFault)}
+	ragged := func(cells []float64) bool { return len(cells) != r.Len() }
+	if slices.ContainsFunc(r.Values, ragged) || len(r.Errors) > 0 && ragged(r.Errors) {
+		return nil, errors.New("the columns of the results differ in length")
+	}
+	return r.Pack(), nil
 }
 
 func encodeFault(f grid.Fault) *Fault {

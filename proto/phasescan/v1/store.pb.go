@@ -233,7 +233,11 @@ type StoreRecord_Shard struct {
 	List       uint64 `protobuf:"fixed64,1,opt,name=list,proto3" json:"list,omitempty"`
 	FirstBlock int64  `protobuf:"varint,2,opt,name=first_block,json=firstBlock,proto3" json:"first_block,omitempty"`
 	BlockCount int64  `protobuf:"varint,3,opt,name=block_count,json=blockCount,proto3" json:"block_count,omitempty"`
-	Rows       *Rows  `protobuf:"bytes,4,opt,name=rows,proto3" json:"rows,omitempty"`
+	// Types that are valid to be assigned to Results:
+	//
+	//	*StoreRecord_Shard_Rows
+	//	*StoreRecord_Shard_Packed
+	Results isStoreRecord_Shard_Results `protobuf_oneof:"results"`
 	// A block with a failed point is valid only until the sweep's attempt passes this.
 	Attempt uint32 `protobuf:"varint,5,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	Nanos   int64  `protobuf:"varint,6,opt,name=nanos,proto3" json:"nanos,omitempty"`
@@ -294,9 +298,27 @@ func (x *StoreRecord_Shard) GetBlockCount() int64 {
 	return 0
 }
 
+func (x *StoreRecord_Shard) GetResults() isStoreRecord_Shard_Results {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
 func (x *StoreRecord_Shard) GetRows() *Rows {
 	if x != nil {
-		return x.Rows
+		if x, ok := x.Results.(*StoreRecord_Shard_Rows); ok {
+			return x.Rows
+		}
+	}
+	return nil
+}
+
+func (x *StoreRecord_Shard) GetPacked() *PackedRows {
+	if x != nil {
+		if x, ok := x.Results.(*StoreRecord_Shard_Packed); ok {
+			return x.Packed
+		}
 	}
 	return nil
 }
@@ -321,6 +343,23 @@ func (x *StoreRecord_Shard) GetReused() int64 {
 	}
 	return 0
 }
+
+type isStoreRecord_Shard_Results interface {
+	isStoreRecord_Shard_Results()
+}
+
+type StoreRecord_Shard_Rows struct {
+	// In format 1.
+	Rows *Rows `protobuf:"bytes,4,opt,name=rows,proto3,oneof"`
+}
+
+type StoreRecord_Shard_Packed struct {
+	Packed *PackedRows `protobuf:"bytes,8,opt,name=packed,proto3,oneof"`
+}
+
+func (*StoreRecord_Shard_Rows) isStoreRecord_Shard_Results() {}
+
+func (*StoreRecord_Shard_Packed) isStoreRecord_Shard_Results() {}
 
 // Plan is what the user last asked of a sweep.
 type StoreRecord_Plan struct {
@@ -458,7 +497,7 @@ var File_phasescan_v1_store_proto protoreflect.FileDescriptor
 
 const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\n" +
-	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\x8d\a\n" +
+	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\xce\a\n" +
 	"\vStoreRecord\x12:\n" +
 	"\x06header\x18\x01 \x01(\v2 .phasescan.v1.StoreRecord.HeaderH\x00R\x06header\x127\n" +
 	"\x05shard\x18\x02 \x01(\v2\x1f.phasescan.v1.StoreRecord.ShardH\x00R\x05shard\x124\n" +
@@ -471,17 +510,19 @@ const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12)\n" +
 	"\x05sweep\x18\x02 \x01(\v2\x13.phasescan.v1.SweepR\x05sweep\x12\x12\n" +
 	"\x04yaml\x18\x03 \x01(\tR\x04yaml\x12,\n" +
-	"\x12created_unix_nanos\x18\x04 \x01(\x03R\x10createdUnixNanos\x1a\xcd\x01\n" +
+	"\x12created_unix_nanos\x18\x04 \x01(\x03R\x10createdUnixNanos\x1a\x8e\x02\n" +
 	"\x05Shard\x12\x12\n" +
 	"\x04list\x18\x01 \x01(\x06R\x04list\x12\x1f\n" +
 	"\vfirst_block\x18\x02 \x01(\x03R\n" +
 	"firstBlock\x12\x1f\n" +
 	"\vblock_count\x18\x03 \x01(\x03R\n" +
-	"blockCount\x12&\n" +
-	"\x04rows\x18\x04 \x01(\v2\x12.phasescan.v1.RowsR\x04rows\x12\x18\n" +
+	"blockCount\x12(\n" +
+	"\x04rows\x18\x04 \x01(\v2\x12.phasescan.v1.RowsH\x00R\x04rows\x122\n" +
+	"\x06packed\x18\b \x01(\v2\x18.phasescan.v1.PackedRowsH\x00R\x06packed\x12\x18\n" +
 	"\aattempt\x18\x05 \x01(\rR\aattempt\x12\x14\n" +
 	"\x05nanos\x18\x06 \x01(\x03R\x05nanos\x12\x16\n" +
-	"\x06reused\x18\a \x01(\x03R\x06reused\x1a\x93\x01\n" +
+	"\x06reused\x18\a \x01(\x03R\x06reusedB\t\n" +
+	"\aresults\x1a\x93\x01\n" +
 	"\x04Plan\x124\n" +
 	"\aoptions\x18\x01 \x01(\v2\x1a.phasescan.v1.SweepOptionsR\aoptions\x12\x1c\n" +
 	"\tcancelled\x18\x02 \x01(\bR\tcancelled\x12\x18\n" +
@@ -517,7 +558,8 @@ var file_phasescan_v1_store_proto_goTypes = []any{
 	(*GetStatusResponse)(nil),      // 5: phasescan.v1.GetStatusResponse
 	(*Sweep)(nil),                  // 6: phasescan.v1.Sweep
 	(*Rows)(nil),                   // 7: phasescan.v1.Rows
-	(*SweepOptions)(nil),           // 8: phasescan.v1.SweepOptions
+	(*PackedRows)(nil),             // 8: phasescan.v1.PackedRows
+	(*SweepOptions)(nil),           // 9: phasescan.v1.SweepOptions
 }
 var file_phasescan_v1_store_proto_depIdxs = []int32{
 	1, // 0: phasescan.v1.StoreRecord.header:type_name -> phasescan.v1.StoreRecord.Header
@@ -527,12 +569,13 @@ var file_phasescan_v1_store_proto_depIdxs = []int32{
 	5, // 4: phasescan.v1.StoreRecord.status:type_name -> phasescan.v1.GetStatusResponse
 	6, // 5: phasescan.v1.StoreRecord.Header.sweep:type_name -> phasescan.v1.Sweep
 	7, // 6: phasescan.v1.StoreRecord.Shard.rows:type_name -> phasescan.v1.Rows
-	8, // 7: phasescan.v1.StoreRecord.Plan.options:type_name -> phasescan.v1.SweepOptions
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	8, // 7: phasescan.v1.StoreRecord.Shard.packed:type_name -> phasescan.v1.PackedRows
+	9, // 8: phasescan.v1.StoreRecord.Plan.options:type_name -> phasescan.v1.SweepOptions
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_phasescan_v1_store_proto_init() }
@@ -548,6 +591,10 @@ func file_phasescan_v1_store_proto_init() {
 		(*StoreRecord_Plan_)(nil),
 		(*StoreRecord_Boundaries_)(nil),
 		(*StoreRecord_Status)(nil),
+	}
+	file_phasescan_v1_store_proto_msgTypes[2].OneofWrappers = []any{
+		(*StoreRecord_Shard_Rows)(nil),
+		(*StoreRecord_Shard_Packed)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

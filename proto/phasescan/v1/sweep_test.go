@@ -46,17 +46,35 @@ func TestConversionsLoseNothing(t *testing.T) {
 	}}
 	faults := []grid.Fault{{Row: 0, Status: grid.Outside, Message: "far"}, {Row: 2, Status: grid.Failed, Message: "bad"}}
 	task := grid.Task{First: 1, Count: 2, Points: []kernel.Point{{kernel.Num(0), {}, table}}, Skip: faults, Omit: []byte{5}, Budget: 9, Detail: true}
-	rows := &grid.Rows{Values: [][]float64{{math.NaN(), 0.1, math.Inf(-1)}}, Errors: []float64{1, 2, 3}, Faults: faults}
+	rows := &grid.Rows{Values: [][]float64{{math.NaN(), 0.1, math.Inf(-1)}, {1, 2, 4}, {1, 2, 5}, {1, 2, 4}}, Errors: []float64{1, 2, 3}, Faults: faults}
 	tables := []kernel.Detail{{Name: "law", Title: "t", Style: kernel.Atoms, Series: []kernel.Series{{Name: "q", Symbol: "s", Values: []float64{1}}}}}
 	for _, diff := range []string{
 		cmp.Diff(description, overTheWire(t, EncodeDescription(description)).Decode()),
 		cmp.Diff(spec, overTheWire(t, EncodeSpec(spec)).Decode(), cmpopts.IgnoreUnexported(grid.Axis{})),
 		cmp.Diff(task, overTheWire(t, EncodeTask(task)).Decode()),
-		cmp.Diff(rows, overTheWire(t, EncodeRows(rows)).Decode(), cmpopts.EquateNaNs()),
+		cmp.Diff(rows, overTheWire(t, EncodeRows(rows.Pack())).Decode().Unpack(), cmpopts.EquateNaNs()),
 		cmp.Diff(tables, DecodeDetails(overTheWire(t, &SolveResponse{Tables: EncodeDetails(tables)}).GetTables())),
 	} {
 		if diff != "" {
 			t.Error(diff)
+		}
+	}
+}
+
+func TestPlainRowsArePackedUnlessRagged(t *testing.T) {
+	for name, c := range map[string]struct {
+		second, errors []float64
+		fine           bool
+	}{
+		"even":         {[]float64{0, 0}, nil, true},
+		"with errors":  {[]float64{0, 0}, []float64{1, 2}, true},
+		"long column":  {[]float64{0, 0, 0}, nil, false},
+		"short errors": {[]float64{0, 0}, []float64{0}, false},
+	} {
+		plain := &Rows{Columns: []*Doubles{{Values: []float64{1, 2}}, {Values: c.second}}, Errors: c.errors}
+		p, err := DecodeResults(&SolveResponse{Results: &SolveResponse_Rows{Rows: plain}})
+		if (err == nil) != c.fine || c.fine && !cmp.Equal(p.Unpack(), &grid.Rows{Values: [][]float64{{1, 2}, c.second}, Errors: c.errors}) {
+			t.Errorf("%s: got %v, %v", name, p, err)
 		}
 	}
 }

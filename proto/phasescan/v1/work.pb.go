@@ -28,18 +28,18 @@ type Protocol int32
 
 const (
 	Protocol_PROTOCOL_UNSPECIFIED Protocol = 0
-	Protocol_PROTOCOL_CURRENT     Protocol = 1
+	Protocol_PROTOCOL_CURRENT     Protocol = 2
 )
 
 // Enum value maps for Protocol.
 var (
 	Protocol_name = map[int32]string{
 		0: "PROTOCOL_UNSPECIFIED",
-		1: "PROTOCOL_CURRENT",
+		2: "PROTOCOL_CURRENT",
 	}
 	Protocol_value = map[string]int32{
 		"PROTOCOL_UNSPECIFIED": 0,
-		"PROTOCOL_CURRENT":     1,
+		"PROTOCOL_CURRENT":     2,
 	}
 )
 
@@ -381,7 +381,7 @@ type WorkRequest_Result struct {
 	Lease         uint64                 `protobuf:"varint,1,opt,name=lease,proto3" json:"lease,omitempty"`
 	FirstBlock    int64                  `protobuf:"varint,2,opt,name=first_block,json=firstBlock,proto3" json:"first_block,omitempty"`
 	BlockCount    int64                  `protobuf:"varint,3,opt,name=block_count,json=blockCount,proto3" json:"block_count,omitempty"`
-	Rows          *Rows                  `protobuf:"bytes,4,opt,name=rows,proto3" json:"rows,omitempty"`
+	Rows          *PackedRows            `protobuf:"bytes,4,opt,name=rows,proto3" json:"rows,omitempty"`
 	Nanos         int64                  `protobuf:"varint,5,opt,name=nanos,proto3" json:"nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -438,7 +438,7 @@ func (x *WorkRequest_Result) GetBlockCount() int64 {
 	return 0
 }
 
-func (x *WorkRequest_Result) GetRows() *Rows {
+func (x *WorkRequest_Result) GetRows() *PackedRows {
 	if x != nil {
 		return x.Rows
 	}
@@ -769,7 +769,7 @@ var File_phasescan_v1_work_proto protoreflect.FileDescriptor
 
 const file_phasescan_v1_work_proto_rawDesc = "" +
 	"\n" +
-	"\x17phasescan/v1/work.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\"\xa5\a\n" +
+	"\x17phasescan/v1/work.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\"\xab\a\n" +
 	"\vWorkRequest\x127\n" +
 	"\x05hello\x18\x01 \x01(\v2\x1f.phasescan.v1.WorkRequest.HelloH\x00R\x05hello\x12=\n" +
 	"\aresults\x18\x02 \x01(\v2!.phasescan.v1.WorkRequest.ResultsH\x00R\aresults\x12C\n" +
@@ -782,14 +782,14 @@ const file_phasescan_v1_work_proto_rawDesc = "" +
 	"\x03pid\x18\x03 \x01(\x03R\x03pid\x12\x18\n" +
 	"\athreads\x18\x04 \x01(\x05R\athreads\x129\n" +
 	"\akernels\x18\x05 \x03(\v2\x1f.phasescan.v1.KernelDescriptionR\akernels\x12)\n" +
-	"\x10patience_seconds\x18\x06 \x01(\x01R\x0fpatienceSeconds\x1a\x9e\x01\n" +
+	"\x10patience_seconds\x18\x06 \x01(\x01R\x0fpatienceSeconds\x1a\xa4\x01\n" +
 	"\x06Result\x12\x14\n" +
 	"\x05lease\x18\x01 \x01(\x04R\x05lease\x12\x1f\n" +
 	"\vfirst_block\x18\x02 \x01(\x03R\n" +
 	"firstBlock\x12\x1f\n" +
 	"\vblock_count\x18\x03 \x01(\x03R\n" +
-	"blockCount\x12&\n" +
-	"\x04rows\x18\x04 \x01(\v2\x12.phasescan.v1.RowsR\x04rows\x12\x14\n" +
+	"blockCount\x12,\n" +
+	"\x04rows\x18\x04 \x01(\v2\x18.phasescan.v1.PackedRowsR\x04rows\x12\x14\n" +
 	"\x05nanos\x18\x05 \x01(\x03R\x05nanos\x1aE\n" +
 	"\aResults\x12:\n" +
 	"\aresults\x18\x01 \x03(\v2 .phasescan.v1.WorkRequest.ResultR\aresults\x1a'\n" +
@@ -819,7 +819,7 @@ const file_phasescan_v1_work_proto_rawDesc = "" +
 	"\x04task\x18\x03 \x01(\v2\x18.phasescan.v1.KernelTaskR\x04task*:\n" +
 	"\bProtocol\x12\x18\n" +
 	"\x14PROTOCOL_UNSPECIFIED\x10\x00\x12\x14\n" +
-	"\x10PROTOCOL_CURRENT\x10\x012P\n" +
+	"\x10PROTOCOL_CURRENT\x10\x022P\n" +
 	"\vWorkService\x12A\n" +
 	"\x04Work\x12\x19.phasescan.v1.WorkRequest\x1a\x1a.phasescan.v1.WorkResponse(\x010\x01B?Z=github.com/phasescan/phasescan/proto/phasescan/v1;phasescanv1b\x06proto3"
 
@@ -850,7 +850,7 @@ var file_phasescan_v1_work_proto_goTypes = []any{
 	(*WorkResponse_Definition)(nil), // 9: phasescan.v1.WorkResponse.Definition
 	(*WorkResponse_Lease)(nil),      // 10: phasescan.v1.WorkResponse.Lease
 	(*KernelDescription)(nil),       // 11: phasescan.v1.KernelDescription
-	(*Rows)(nil),                    // 12: phasescan.v1.Rows
+	(*PackedRows)(nil),              // 12: phasescan.v1.PackedRows
 	(*SweepSpec)(nil),               // 13: phasescan.v1.SweepSpec
 	(*KernelTask)(nil),              // 14: phasescan.v1.KernelTask
 }
@@ -864,7 +864,7 @@ var file_phasescan_v1_work_proto_depIdxs = []int32{
 	10, // 6: phasescan.v1.WorkResponse.leases:type_name -> phasescan.v1.WorkResponse.Lease
 	0,  // 7: phasescan.v1.WorkRequest.Hello.protocol:type_name -> phasescan.v1.Protocol
 	11, // 8: phasescan.v1.WorkRequest.Hello.kernels:type_name -> phasescan.v1.KernelDescription
-	12, // 9: phasescan.v1.WorkRequest.Result.rows:type_name -> phasescan.v1.Rows
+	12, // 9: phasescan.v1.WorkRequest.Result.rows:type_name -> phasescan.v1.PackedRows
 	4,  // 10: phasescan.v1.WorkRequest.Results.results:type_name -> phasescan.v1.WorkRequest.Result
 	13, // 11: phasescan.v1.WorkResponse.Definition.spec:type_name -> phasescan.v1.SweepSpec
 	14, // 12: phasescan.v1.WorkResponse.Lease.task:type_name -> phasescan.v1.KernelTask
