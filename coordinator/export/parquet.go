@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/phasescan/phasescan/core/table"
@@ -33,99 +35,123 @@ func (g orderedGroup) Fields() []parquet.Field {
 	return fields
 }
 
-func parquetSchema(all []field) *parquet.Schema {
-	g := orderedGroup{Group: parquet.Group{}}
-	add := func(name string, node parquet.Node) {
-		g.Group[name], g.names = parquet.Optional(node), append(g.names, name)
-	}
-	nodes := map[kind]parquet.Node{
-		number:   parquet.Leaf(parquet.DoubleType),
-		integer:  parquet.Int(64),
-		flag:     parquet.Leaf(parquet.BooleanType),
-		category: parquet.Encoded(parquet.String(), &parquet.RLEDictionary),
-	}
-	for _, f := range all {
-		add(f.name, nodes[f.kind])
-	}
-	add(messageField, nodes[category])
-	return parquet.NewSchema("results", g)
+// fastSnappy is the Snappy format at a third of the library's effort, which gains little on numbers.
+type fastSnappy struct{ compress.Codec }
+
+func (fastSnappy) Encode(dst, src []byte) ([]byte, error) {
+	return s2.EncodeSnappy(dst[:cap(dst)], src), nil
 }
 
-// valueChunk is how many values are built at a time, so that they stay in the cache.
+// valueChunk is how many values are handed over at a time, so that they stay in the cache.
 const valueChunk = 512
 
-// columnWriter writes one column's part of a batch.
-type columnWriter func(*table.Batch) error
+// parquetColumn is a column's type, and the way to write its part of a batch.
+type parquetColumn struct {
+	node  parquet.Node
+	write func(*parquet.ColumnWriter, *table.Batch) error
+}
 
-func parquetColumn(w *parquet.ColumnWriter, f field, i int) columnWriter {
+var parquetWords = parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
+
+// parquetField returns f as column i.
+func parquetField(f field, i int) parquetColumn {
+	var node parquet.Node
+	var write func(*parquet.ColumnWriter, []float64) error
 	var levels []parquet.Value
-	for l, level := range f.levels {
-		v := parquet.ByteArrayValue([]byte(level))
-		if f.kind == flag {
-			v = parquet.BooleanValue(l == 1)
+	level := func(x float64) parquet.Value { return levels[int(x)] }
+	switch f.kind {
+	case number:
+		d := newDoubles(i)
+		node, write = parquet.Leaf(d), d.write
+	case integer:
+		node, write = parquet.Int(64), valueWriter(i, func(x float64) parquet.Value { return parquet.Int64Value(int64(x)) })
+	case flag:
+		levels = []parquet.Value{parquet.BooleanValue(false), parquet.BooleanValue(true)}
+		node, write = parquet.Leaf(parquet.BooleanType), valueWriter(i, level)
+	case category:
+		for _, word := range f.levels {
+			levels = append(levels, parquet.ByteArrayValue([]byte(word)))
 		}
-		levels = append(levels, v.Level(0, 1, i))
+		node, write = parquetWords, valueWriter(i, level)
 	}
-	null, values := parquet.NullValue().Level(0, 0, i), make([]parquet.Value, valueChunk)
-	return func(b *table.Batch) error {
+	return parquetColumn{node, func(w *parquet.ColumnWriter, b *table.Batch) error {
 		for cells := range slices.Chunk(f.cells(b), valueChunk) {
-			for row, x := range cells {
-				switch {
-				case math.IsNaN(x):
-					values[row] = null
-				case levels != nil:
-					values[row] = levels[int(x)]
-				case row > 0 && math.Float64bits(x) == math.Float64bits(cells[row-1]):
-					values[row] = values[row-1]
-				case f.kind == integer:
-					values[row] = parquet.Int64Value(int64(x)).Level(0, 1, i)
-				default:
-					values[row] = parquet.DoubleValue(x).Level(0, 1, i)
-				}
-			}
-			if _, err := w.WriteRowValues(values[:len(cells)]); err != nil {
+			if err := write(w, cells); err != nil {
 				return err
 			}
 		}
 		return nil
-	}
+	}}
 }
 
-func parquetMessages(w *parquet.ColumnWriter, i int) columnWriter {
-	var values []parquet.Value
-	null := parquet.NullValue().Level(0, 0, i)
-	return func(b *table.Batch) error {
-		values = slices.Grow(values[:0], b.Len())[:b.Len()]
-		for row := range values {
-			if values[row] = null; b.Message(row) != "" {
-				values[row] = parquet.ByteArrayValue([]byte(b.Message(row))).Level(0, 1, i)
+// valueWriter returns a function that writes at most valueChunk cells to column i, with null for NaN.
+func valueWriter(i int, value func(float64) parquet.Value) func(*parquet.ColumnWriter, []float64) error {
+	values := make([]parquet.Value, valueChunk)
+	return func(w *parquet.ColumnWriter, cells []float64) error {
+		var v parquet.Value
+		for row, x := range cells {
+			switch {
+			case row > 0 && math.Float64bits(x) == math.Float64bits(cells[row-1]):
+			case math.IsNaN(x):
+				v = parquet.NullValue().Level(0, 0, i)
+			default:
+				v = value(x).Level(0, 1, i)
 			}
+			values[row] = v
 		}
-		_, err := w.WriteRowValues(values)
+		_, err := w.WriteRowValues(values[:len(cells)])
 		return err
 	}
 }
 
+// parquetMessages returns the messages as column i.
+func parquetMessages(i int) parquetColumn {
+	values := make([]parquet.Value, 0, valueChunk)
+	return parquetColumn{parquetWords, func(w *parquet.ColumnWriter, b *table.Batch) error {
+		null := parquet.NullValue().Level(0, 0, i)
+		v, last := null, ""
+		for row := range b.Len() {
+			if message := b.Message(row); message != last {
+				if v, last = null, message; message != "" {
+					v = parquet.ByteArrayValue([]byte(message)).Level(0, 1, i)
+				}
+			}
+			if values = append(values, v); len(values) == valueChunk || row == b.Len()-1 {
+				if _, err := w.WriteRowValues(values); err != nil {
+					return err
+				}
+				values = values[:0]
+			}
+		}
+		return nil
+	}}
+}
+
 func writeParquet(ctx context.Context, t table.Table, w io.Writer) error {
-	all := fields(t.Sweep())
-	out := parquet.NewGenericWriter[parquet.Row](w, parquetSchema(all), parquet.Compression(&parquet.Snappy),
-		parquet.KeyValueMetadata(SweepKey, t.Source()), parquet.WriteBufferSize(writeBuffer))
-	var columns []columnWriter
-	for i, f := range all {
-		columns = append(columns, parquetColumn(out.ColumnWriters()[i], f, i))
+	var columns []parquetColumn
+	group := orderedGroup{Group: parquet.Group{}}
+	add := func(name string, c parquetColumn) {
+		columns, group.Group[name], group.names = append(columns, c), parquet.Optional(c.node), append(group.names, name)
 	}
-	columns = append(columns, parquetMessages(out.ColumnWriters()[len(all)], len(all)))
+	for i, f := range fields(t.Sweep()) {
+		add(f.name, parquetField(f, i))
+	}
+	add(messageField, parquetMessages(len(columns)))
+	out := parquet.NewGenericWriter[parquet.Row](w, parquet.NewSchema("results", group), parquet.Compression(fastSnappy{&parquet.Snappy}),
+		parquet.KeyValueMetadata(SweepKey, t.Source()), parquet.WriteBufferSize(writeBuffer))
 	cells := 0
 	err := scanAll(ctx, t, func(b *table.Batch) error {
 		var g errgroup.Group
-		for _, write := range columns {
-			g.Go(func() error { return write(b) })
+		for i, c := range columns {
+			g.Go(func() error { return c.write(out.ColumnWriters()[i], b) })
 		}
 		if err := g.Wait(); err != nil {
 			return err
 		}
-		for _, message := range b.Messages {
-			cells += len(message) / 8
+		for row, message := range b.Messages {
+			if row == 0 || message != b.Messages[row-1] { // the others are in the dictionary
+				cells += len(message) / 8
+			}
 		}
 		if cells += b.Len() * len(columns); cells < rowGroupCells {
 			return nil

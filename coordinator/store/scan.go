@@ -121,6 +121,10 @@ func (w *window) place(run grid.Block, rows *grid.Rows, row int64) {
 		if len(from) == 0 {
 			continue
 		}
+		if run.Stride == 1 && lo < hi {
+			copy(to[at:], from[row+lo:row+hi])
+			continue
+		}
 		for i, x := range from[row+lo : row+hi] {
 			to[at+int64(i)*run.Stride] = x
 		}
