@@ -42,7 +42,7 @@ func (l *lab) read(name string) string {
 }
 
 func (l *lab) write(name, content string) {
-	l.check(replace.File(l.path(name), func(w io.Writer) error {
+	l.check(replace.File(l.path(name), func(w *replace.Draft) error {
 		_, err := io.WriteString(w, content)
 		return err
 	}))

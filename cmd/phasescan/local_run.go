@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -122,7 +121,7 @@ func writeResults(ctx context.Context, t table.Table, dir string) error {
 	if err != nil {
 		return err
 	}
-	err = replace.File(filepath.Join(dir, "boundaries.csv"), func(w io.Writer) error {
+	err = replace.File(filepath.Join(dir, "boundaries.csv"), func(w *replace.Draft) error {
 		_, err := w.Write(csv)
 		return err
 	})

@@ -53,7 +53,7 @@ number is exact. Points that have no result yet have the status pending.`,
 			return withTable(cmd, args[0], func(t table.Table) error {
 				counted := &pendingCounter{Table: t}
 				if output == "-" {
-					err = export.Write(cmd.Context(), counted, export.CSV, cmd.OutOrStdout(), "")
+					err = export.Write(cmd.Context(), counted, export.CSV, cmd.OutOrStdout())
 				} else {
 					err = export.Save(cmd.Context(), counted, format, output)
 				}

@@ -70,39 +70,61 @@ type track struct {
 	stored bool
 }
 
+// cursor follows one direction through the grid, point by point.
+type cursor struct {
+	*direction
+	// open holds the tracks that are under way, by their place among the points of one coordinate.
+	open              []*track
+	coordinate, place int64
+}
+
+// pass takes the point with this index, or passes over it if now is nil. It returns the track that this completes, if something changes on it.
+func (c *cursor) pass(index int64, now *sample, sides []int) (complete *track) {
+	if int64(len(c.open)) == c.place {
+		c.open = append(c.open, nil)
+	}
+	if now != nil {
+		if c.coordinate == 0 {
+			c.open[c.place] = &track{direction: c.direction, start: index}
+		}
+		k := c.open[c.place]
+		if k.see(now, sides, c.coordinate); c.coordinate == c.Len()-1 && len(k.samples) > 0 {
+			complete = k
+		}
+	}
+	if c.place++; c.place == c.Stride {
+		c.place, c.coordinate = 0, (c.coordinate+1)%c.Len()
+	}
+	return complete
+}
+
 // survey reads the grid once, and returns the tracks on which something changes.
 func (p *plan) survey(ctx context.Context, t table.Table) ([]*track, error) {
 	s := p.sweep
 	watchers := append([]*watcher{p.phase}, p.free...)
 	var found []*track
-	open := [2]map[int64]*track{{}, {}}
-	now, sides := sample{cells: make([]float64, len(p.columns)+1)}, make([]int, len(watchers))
+	cursors := make([]cursor, len(p.directions))
+	for i, d := range p.directions {
+		cursors[i].direction = d
+	}
+	point, sides := sample{cells: make([]float64, len(p.columns)+1)}, make([]int, len(watchers))
 	err := t.Scan(ctx, table.Query{End: s.Len(), Columns: p.columns}, func(b *table.Batch) error {
 		for row := range b.Len() {
 			index := b.First + int64(row)
-			if p.layout.Landscape >= 0 && s.Coordinate(index, p.layout.Landscape) != 0 {
-				continue
-			}
-			now.status, now.cells[len(p.columns)] = b.Status[row], b.Error[row]
-			for c, cells := range b.Columns {
-				now.cells[c] = cells[row]
-			}
-			for i, w := range watchers {
-				sides[i] = w.side(&now)
-			}
-			for i, d := range p.directions {
-				coordinate := s.Coordinate(index, d.axis)
-				start := index - coordinate*d.Stride
-				if coordinate == 0 {
-					open[i][start] = &track{direction: d, start: start}
+			var now *sample
+			if p.layout.Landscape < 0 || s.Coordinate(index, p.layout.Landscape) == 0 {
+				now, point.status, point.cells[len(p.columns)] = &point, b.Status[row], b.Error[row]
+				for c, cells := range b.Columns {
+					point.cells[c] = cells[row]
 				}
-				k := open[i][start]
-				k.see(&now, sides, coordinate)
-				if coordinate == d.Len()-1 {
-					if delete(open[i], start); len(k.samples) > 0 {
-						k.sort()
-						found = append(found, k)
-					}
+				for i, w := range watchers {
+					sides[i] = w.side(now)
+				}
+			}
+			for i := range cursors {
+				if k := cursors[i].pass(index, now, sides); k != nil {
+					k.sort()
+					found = append(found, k)
 				}
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -33,20 +34,40 @@ func FormatOf(path string) (Format, error) {
 	return f, nil
 }
 
-// Write streams every row of t, pending ones included, to w. For NPZ it needs
-// room for one more copy in the directory spool, or in os.TempDir if that is empty.
-func Write(ctx context.Context, t table.Table, f Format, w io.Writer, spool string) error {
+// Write streams every row of t, pending ones included, to w. An NPZ is not made in order, so it passes through a temporary file.
+func Write(ctx context.Context, t table.Table, f Format, w io.Writer) error {
 	switch f {
 	case Parquet:
 		return writeParquet(ctx, t, w)
 	case NPZ:
-		return writeNPZ(ctx, t, w, spool)
+		return streamNPZ(ctx, t, w)
 	case CSV:
 	}
 	return writeCSV(ctx, t, w)
 }
 
+func streamNPZ(ctx context.Context, t table.Table, w io.Writer) error {
+	spool, err := os.CreateTemp("", "phasescan-*.npz")
+	if err != nil {
+		return err
+	}
+	defer spool.Close()
+	if err := os.Remove(spool.Name()); err != nil {
+		return err
+	}
+	if err := writeNPZ(ctx, t, spool); err != nil {
+		return err
+	}
+	_, err = io.Copy(w, spool)
+	return err
+}
+
 // Save exports t to a file.
 func Save(ctx context.Context, t table.Table, f Format, path string) error {
-	return replace.File(path, func(w io.Writer) error { return Write(ctx, t, f, w, filepath.Dir(path)) })
+	return replace.File(path, func(w *replace.Draft) error {
+		if f == NPZ {
+			return writeNPZ(ctx, t, w)
+		}
+		return Write(ctx, t, f, w)
+	})
 }

@@ -45,7 +45,7 @@ func unfinished(tb testing.TB) *rt.Run {
 func write(tb testing.TB, t table.Table, f export.Format) []byte {
 	tb.Helper()
 	var out bytes.Buffer
-	if err := export.Write(tb.Context(), t, f, &out, ""); err != nil {
+	if err := export.Write(tb.Context(), t, f, &out); err != nil {
 		tb.Fatal(err)
 	}
 	return out.Bytes()

@@ -48,6 +48,14 @@ func npyType(k kind) string {
 	return map[kind]string{number: npyFloat, flag: npyFloat, integer: npyInt, category: npyCode}[k]
 }
 
+// npySize returns the bytes of a cell.
+func npySize(k kind) int64 {
+	if k == category {
+		return 4
+	}
+	return 8
+}
+
 // appendNpy appends cells of f as npyType says. A missing category is one past the last level.
 func appendNpy(out []byte, f *field, cells []float64) []byte {
 	switch f.kind {

@@ -1,52 +1,33 @@
 package export
 
 import (
-	"archive/zip"
-	"bufio"
-	"bytes"
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/table"
 )
 
-// npzWriter adds arrays to an archive, and keeps the first error.
-type npzWriter struct {
-	zip   *zip.Writer
-	names []string
-	err   error
+// npz is the plan of an archive of arrays.
+type npz struct {
+	members []*member
+	starts  [][]byte // of each member: all of it, or the header of cells that come later
 }
 
-// create starts an array.
-func (z *npzWriter) create(name string) io.Writer {
-	var w io.Writer
-	if z.err == nil && slices.Contains(z.names, name) {
-		z.err = fmt.Errorf("two arrays would be named %s; export to .parquet or .csv instead", name)
-	}
-	if z.names = append(z.names, name); z.err == nil {
-		w, z.err = z.zip.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store, ModifiedDate: zipEpoch})
-	}
-	return w
+// add plans an array that has this many bytes after its start.
+func (z *npz) add(name string, start []byte, rest int64) *member {
+	m := &member{name: name + ".npy", size: int64(len(start)) + rest}
+	z.members, z.starts = append(z.members, m), append(z.starts, start)
+	return m
 }
 
-// zipEpoch is 1 January 1980, so that equal results give equal files.
-const zipEpoch = 1<<5 | 1
-
-func (z *npzWriter) add(name string, content io.Reader) {
-	if w := z.create(name); z.err == nil {
-		_, z.err = io.Copy(w, content)
-	}
+func (z *npz) addStrings(name string, texts []string, shape ...int64) {
+	z.add(name, npyStrings(texts, shape...), 0)
 }
 
-func (z *npzWriter) addStrings(name string, texts []string, shape ...int64) {
-	z.add(name, bytes.NewReader(npyStrings(texts, shape...)))
-}
-
-func (z *npzWriter) addParameters(s *grid.Sweep) {
+func (z *npz) addFixed(s *grid.Sweep) {
 	for i, v := range s.Fixed {
 		p := &s.Kernel.Params[i]
 		f, cells, shape := field{kind: paramKind(p)}, v.List, []int64{int64(len(v.List))}
@@ -61,81 +42,89 @@ func (z *npzWriter) addParameters(s *grid.Sweep) {
 		case p.Width > 0:
 			shape = []int64{int64(len(v.List) / p.Width), int64(p.Width)}
 		}
-		z.add(p.Name, bytes.NewReader(appendNpy(npyHeader(npyType(f.kind), shape...), &f, cells)))
-	}
-	for i := range s.Axes {
-		a := &s.Axes[i]
-		f := axisField(&s.Kernel.Params[a.Param], a)
-		if f.kind == category {
-			z.addStrings(a.Name, f.levels, a.Len())
-			continue
-		}
-		w, out := z.create(a.Name), npyHeader(npyType(f.kind), a.Len())
-		for j := int64(0); j < a.Len() && z.err == nil; j++ {
-			if out = appendNpy(out, &f, []float64{a.At(j).Number}); len(out) >= writeBuffer || j == a.Len()-1 {
-				_, z.err = w.Write(out)
-				out = out[:0]
-			}
-		}
+		z.add(p.Name, appendNpy(npyHeader(npyType(f.kind), shape...), &f, cells), 0)
 	}
 }
 
-// writeNPZ reads the table once. An archive holds its arrays one after another, so
-// each column waits in a nameless file in spoolDir.
-func writeNPZ(ctx context.Context, t table.Table, w io.Writer, spoolDir string) error {
+// addAxis returns the function that writes the cells of an axis.
+func (z *npz) addAxis(ctx context.Context, s *grid.Sweep, a *grid.Axis) func() error {
+	f := axisField(&s.Kernel.Params[a.Param], a)
+	if f.kind == category {
+		z.addStrings(a.Name, f.levels, a.Len())
+		return ctx.Err
+	}
+	m := z.add(a.Name, npyHeader(npyType(f.kind), a.Len()), a.Len()*npySize(f.kind))
+	return func() (err error) {
+		var out []byte
+		cells := make([]float64, min(a.Len(), writeBuffer/8))
+		for first := int64(0); first < a.Len() && err == nil; first += int64(len(cells)) {
+			cells = cells[:min(int64(len(cells)), a.Len()-first)]
+			a.Numbers(cells, first)
+			out = appendNpy(out[:0], &f, cells)
+			if _, err = m.Write(out); err == nil {
+				err = ctx.Err()
+			}
+		}
+		return err
+	}
+}
+
+// addResults returns the function that writes the cells of all results, reading t once.
+func (z *npz) addResults(ctx context.Context, t table.Table) func() error {
 	s := t.Sweep()
+	shape := make([]int64, len(s.Axes))
+	for i := range shape {
+		shape[i] = s.Axes[i].Len()
+	}
 	results := resultFields(s)
-	spools := make([]*os.File, len(results))
-	for i := range spools {
-		spool, err := os.CreateTemp(spoolDir, ".phasescan-npz-*")
-		if err != nil {
-			return err
+	members := make([]*member, len(results))
+	for i, f := range results {
+		members[i] = z.add(f.name, npyHeader(npyType(f.kind), shape...), s.Len()*npySize(f.kind))
+		if f.kind == category {
+			z.addStrings(f.name+"_levels", append(slices.Clone(f.levels), ""), int64(len(f.levels)+1))
 		}
-		defer spool.Close()
-		if err := os.Remove(spool.Name()); err != nil {
-			return err
-		}
-		spools[i] = spool
 	}
 	var out []byte
-	err := scanAll(ctx, t, func(b *table.Batch) error {
-		for i := range results {
-			out = appendNpy(out[:0], &results[i], results[i].cells(b))
-			if _, err := spools[i].Write(out); err != nil {
+	return func() error {
+		return scanAll(ctx, t, func(b *table.Batch) error {
+			for i, m := range members {
+				out = appendNpy(out[:0], &results[i], results[i].cells(b))
+				if _, err := m.Write(out); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+}
+
+func writeNPZ(ctx context.Context, t table.Table, w io.WriterAt) error {
+	s := t.Sweep()
+	var z npz
+	var fills []func() error
+	z.addStrings("sweep_yaml", []string{t.Source()})
+	z.addStrings("axes", s.AxisNames(), int64(len(s.Axes)))
+	z.addFixed(s)
+	for i := range s.Axes {
+		fills = append(fills, z.addAxis(ctx, s, &s.Axes[i]))
+	}
+	fills = append(fills, z.addResults(ctx, t))
+	for i, m := range z.members {
+		if slices.ContainsFunc(z.members[:i], func(other *member) bool { return other.name == m.name }) {
+			return fmt.Errorf("two arrays would be named %s; export to .parquet or .csv instead", m.name)
+		}
+	}
+	return writeZip(w, z.members, func() error {
+		for i, m := range z.members {
+			if _, err := m.Write(z.starts[i]); err != nil {
+				return err
+			}
+		}
+		for _, fill := range fills {
+			if err := fill(); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-
-	buffered := bufio.NewWriterSize(w, writeBuffer)
-	z := npzWriter{zip: zip.NewWriter(buffered)}
-	z.addStrings("sweep_yaml", []string{t.Source()})
-	z.addStrings("axes", s.AxisNames(), int64(len(s.Axes)))
-	z.addParameters(s)
-	shape := make([]int64, len(s.Axes))
-	for i := range shape {
-		shape[i] = s.Axes[i].Len()
-	}
-	for i, f := range results {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		const whole = 1<<63 - 1
-		z.add(f.name, io.MultiReader(bytes.NewReader(npyHeader(npyType(f.kind), shape...)), io.NewSectionReader(spools[i], 0, whole)))
-		_ = spools[i].Close() // This frees its disk space early.
-		if f.kind == category {
-			z.addStrings(f.name+"_levels", append(slices.Clone(f.levels), ""), int64(len(f.levels)+1))
-		}
-	}
-	if z.err != nil {
-		return z.err
-	}
-	if err := z.zip.Close(); err != nil {
-		return err
-	}
-	return buffered.Flush()
 }

@@ -2,7 +2,6 @@ package figure
 
 import (
 	"errors"
-	"io"
 	"math"
 	"slices"
 
@@ -16,7 +15,7 @@ func (f *Figure) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	return replace.File(path, func(w io.Writer) error { return f.Write(w, format) })
+	return replace.File(path, func(w *replace.Draft) error { return f.Write(w, format) })
 }
 
 // SaveDetail draws the tables behind one point, a panel each.

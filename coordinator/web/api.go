@@ -203,7 +203,7 @@ func download(w http.ResponseWriter, r *http.Request, t table.Table) error {
 		}
 		write = func() error { _, err := w.Write(content); return err }
 	case format != "" && name == "results."+string(format):
-		write = func() error { return export.Write(r.Context(), t, format, w, "") }
+		write = func() error { return export.Write(r.Context(), t, format, w) }
 	default:
 		return errNotFound
 	}
