@@ -93,7 +93,9 @@ func (c *cursor) pass(index int64, now *sample, sides []int) (complete *track) {
 		}
 	}
 	if c.place++; c.place == c.Stride {
-		c.place, c.coordinate = 0, (c.coordinate+1)%c.Len()
+		if c.place, c.coordinate = 0, c.coordinate+1; c.coordinate == c.Len() {
+			c.coordinate = 0
+		}
 	}
 	return complete
 }
@@ -139,7 +141,11 @@ func (k *track) see(now *sample, sides []int, coordinate int64) {
 	store := func(s *sample, coordinate int64) {
 		k.samples = append(k.samples, sample{at: k.At(coordinate).Number, status: s.status, cells: slices.Clone(s.cells)})
 	}
-	if coordinate > 0 && (!k.ordered || !slices.Equal(sides, k.sides)) {
+	changed := !slices.Equal(sides, k.sides)
+	if changed {
+		k.sides = slices.Clone(sides)
+	}
+	if coordinate > 0 && (changed || !k.ordered) {
 		if k.kept = 2; !k.stored {
 			store(&k.last, coordinate-1)
 		}
@@ -148,7 +154,7 @@ func (k *track) see(now *sample, sides []int, coordinate int64) {
 		store(now, coordinate)
 		k.kept--
 	}
-	k.last.status, k.last.cells, k.sides = now.status, append(k.last.cells[:0], now.cells...), append(k.sides[:0], sides...)
+	k.last.status, k.last.cells = now.status, append(k.last.cells[:0], now.cells...)
 }
 
 func (k *track) sort() {

@@ -28,7 +28,7 @@ func (s *Sweep) Scan(ctx context.Context, q table.Query, yield func(*table.Batch
 	}
 	rowBytes := int64(8*len(q.Columns) + 9)
 	band := s.grid.BlockSize() * s.grid.Block(0).Stride // the rows that one block spans
-	size := max(0, min(q.End-q.First, max(usualBatch/rowBytes, min(4*band, wideBatch/rowBytes))))
+	size := max(0, min(q.End-q.First, max(min(usualBatch/rowBytes, 2*yieldRows), min(4*band, wideBatch/rowBytes))))
 	w := window{grid: s.grid, columns: q.Columns, status: make([]table.Status, size), cells: make([][]float64, len(q.Columns)+1)}
 	for i := range w.cells {
 		w.cells[i] = make([]float64, size)
