@@ -85,7 +85,7 @@ func (c *cursor) pass(index int64, now *sample, sides []int) (complete *track) {
 	}
 	if now != nil {
 		if c.coordinate == 0 {
-			c.open[c.place] = &track{direction: c.direction, start: index}
+			c.open[c.place] = &track{direction: c.direction, start: index, last: sample{cells: make([]float64, len(now.cells))}}
 		}
 		k := c.open[c.place]
 		if k.see(now, sides, c.coordinate); c.coordinate == c.Len()-1 && len(k.samples) > 0 {
@@ -154,7 +154,8 @@ func (k *track) see(now *sample, sides []int, coordinate int64) {
 		store(now, coordinate)
 		k.kept--
 	}
-	k.last.status, k.last.cells = now.status, append(k.last.cells[:0], now.cells...)
+	k.last.status = now.status
+	copy(k.last.cells, now.cells)
 }
 
 func (k *track) sort() {

@@ -56,6 +56,7 @@ type window struct {
 	status     []table.Status
 	cells      [][]float64 // of each column, and then the errors
 	messages   []string    // nil until there is one
+	latest     string      // of the messages
 }
 
 func (w *window) clear() {
@@ -89,7 +90,8 @@ func (w *window) blocks() []span.Span {
 
 func (w *window) fill(blocks span.Span, rows *grid.Rows) {
 	start := w.grid.Start(blocks.First)
-	if first := w.grid.Block(blocks.First); first.Stride == 1 {
+	first := w.grid.Block(blocks.First)
+	if first.Stride == 1 {
 		w.place(grid.Block{First: first.First, Stride: 1, Len: w.grid.Start(blocks.End) - start}, rows, 0)
 	} else {
 		for b, row := blocks.First, int64(0); b < blocks.End; b++ {
@@ -99,7 +101,11 @@ func (w *window) fill(blocks span.Span, rows *grid.Rows) {
 		}
 	}
 	for _, f := range rows.Faults {
-		if index := w.grid.Index(start + int64(f.Row)); index >= w.first && index < w.end {
+		index := start + int64(f.Row)
+		if first.Stride > 1 {
+			index = w.grid.Index(index)
+		}
+		if index >= w.first && index < w.end {
 			w.fault(index-w.first, f)
 		}
 	}
@@ -139,7 +145,10 @@ func (w *window) fault(at int64, f grid.Fault) {
 	if w.messages == nil {
 		w.messages = make([]string, len(w.status))
 	}
-	w.messages[at] = unique.Make(f.Message).Value() // a few causes cover most points
+	if f.Message != w.latest {
+		w.latest = unique.Make(f.Message).Value() // a few causes cover most points
+	}
+	w.messages[at] = w.latest
 }
 
 func (w *window) batch(lo, hi int64) *table.Batch {

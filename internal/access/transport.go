@@ -9,7 +9,9 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/experimental"
 	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/mem"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 )
@@ -23,6 +25,12 @@ const (
 	window = 4 << 20
 	bearer = "Bearer "
 )
+
+// gRPC's own pool has no size between 32 KiB and 1 MiB, where most results lie, and clears a whole buffer for each use.
+func init() {
+	pool, _ := mem.NewBinaryTieredBufferPool(8, 12, 14, 15, 16, 17, 18, 19, 20) // these exponents are valid
+	experimental.SetDefaultBufferPool(pool)
+}
 
 // Dial returns a connection to the coordinator, which is made on first use.
 func (f *File) Dial() (*grpc.ClientConn, error) {
