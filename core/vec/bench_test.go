@@ -27,6 +27,7 @@ func BenchmarkHotLoops(b *testing.B) {
 	dst, src, weights, matrix := filled(n), filled(n+taps), filled(taps), filled(n*n/2)
 	phi, r, chi := filled(n), filled(n), filled(n)
 	z, by := Complex{filled(n), filled(n)}, Complex{filled(n), filled(n)}
+	table := Complex{filled(n * n / 4), filled(n * n / 4)}
 	for _, c := range []struct {
 		name     string
 		products int // for each of n elements
@@ -37,7 +38,7 @@ func BenchmarkHotLoops(b *testing.B) {
 		{"Exp", 17, func() { Exp(dst, src) }},
 		{"Log", 15, func() { Log(dst, src) }},
 		{"MatVec", n / 2, func() { MatVec(dst[:n/2], matrix, src[:n]) }},
-		{"Rotate", 4, func() { Rotate(Complex{dst, phi}, z, by, 1) }},
+		{"Rotate", 4 * (n/4 - 1), func() { Rotate(table.Re, table.Im, by, 1) }},
 		{"Expm1Complex", 46, func() { copy(z.Re, by.Re); copy(z.Im, by.Im); Expm1Complex(z) }},
 	} {
 		b.Run(c.name, func(b *testing.B) {

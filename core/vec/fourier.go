@@ -45,18 +45,26 @@ func Expm1Complex(z Complex) {
 	}
 }
 
-// Rotate sets dst[i] = z[i] + (centre + z[i])·by[i]. That multiplies centre + z[i]
-// by 1 + by[i], and keeps the digits of a small z[i]. dst may be z.
-func Rotate(dst, z, by Complex, centre float64) {
-	n, done := len(dst.Re), 0
-	dst, z, by = dst.first(n), z.first(n), by.first(n)
+// Rotate fills a table, with rows as long as by, from its first row. Below each z comes
+// z + (centre + z)·by, which multiplies centre + z by 1 + by, and keeps the digits of a small z.
+// If im has room for only one row, each row's imaginary parts replace those before.
+func Rotate(re, im []float64, by Complex, centre float64) {
+	n, done, imStride := len(by.Re), 0, 0
+	if n == 0 {
+		return
+	}
+	if re = re[:len(re)/n*n]; len(im) != n {
+		im, imStride = im[:len(re)], n
+	}
 	if lanes > 1 {
 		done = whole(n)
-		pick(rotateAVX2, rotateAVX512)(dst.Re, dst.Im, z.Re, z.Im, by.Re, by.Im, centre)
+		pick(rotateAVX2, rotateAVX512)(re, im, by.Re, by.Im[:n], imStride, centre)
 	}
-	for i := done; i < n; i++ {
-		step := complex(centre+z.Re[i], z.Im[i]) * complex(by.Re[i], by.Im[i])
-		dst.Re[i], dst.Im[i] = z.Re[i]+real(step), z.Im[i]+imag(step)
+	for ; len(re) > n && done < n; re, im = re[n:], im[imStride:] {
+		for i := done; i < n; i++ {
+			step := complex(centre+re[i], im[i]) * complex(by.Re[i], by.Im[i])
+			re[n+i], im[imStride+i] = re[i]+real(step), im[i]+imag(step)
+		}
 	}
 }
 

@@ -15,10 +15,10 @@ func expm1ComplexAVX2(re []float64, im []float64)
 func expm1ComplexAVX512(re []float64, im []float64)
 
 //go:noescape
-func rotateAVX2(toRe []float64, toIm []float64, re []float64, im []float64, byRe []float64, byIm []float64, centre float64)
+func rotateAVX2(re []float64, im []float64, byRe []float64, byIm []float64, imStride int, centre float64)
 
 //go:noescape
-func rotateAVX512(toRe []float64, toIm []float64, re []float64, im []float64, byRe []float64, byIm []float64, centre float64)
+func rotateAVX512(re []float64, im []float64, byRe []float64, byIm []float64, imStride int, centre float64)
 
 //go:noescape
 func mulComplexAVX2(toRe []float64, toIm []float64, re []float64, im []float64, byRe []float64, byIm []float64)

@@ -834,77 +834,103 @@ each_done:
 	VZEROUPPER
 	RET
 
-// func rotateAVX2(toRe []float64, toIm []float64, re []float64, im []float64, byRe []float64, byIm []float64, centre float64)
+// func rotateAVX2(re []float64, im []float64, byRe []float64, byIm []float64, imStride int, centre float64)
 // Requires: AVX, AVX2, FMA3, SSE2
-TEXT ·rotateAVX2(SB), NOSPLIT, $0-152
-	MOVQ         toRe_base+0(FP), AX
-	MOVQ         toIm_base+24(FP), CX
-	MOVQ         re_base+48(FP), DX
-	MOVQ         im_base+72(FP), BX
-	MOVQ         byRe_base+96(FP), SI
-	MOVQ         byIm_base+120(FP), DI
-	MOVSD        centre+144(FP), X0
+TEXT ·rotateAVX2(SB), NOSPLIT, $0-112
+	MOVQ         re_base+0(FP), AX
+	MOVQ         im_base+24(FP), CX
+	MOVQ         byRe_base+48(FP), DX
+	MOVQ         byIm_base+72(FP), BX
+	MOVQ         byRe_len+56(FP), SI
+	MOVQ         imStride+96(FP), DI
+	MOVSD        centre+104(FP), X0
 	VBROADCASTSD X0, Y0
-	XORQ         R8, R8
-	MOVQ         toRe_len+8(FP), R9
-	LEAQ         -4(R9), R9
-	CMPQ         R8, R9
-	JG           each_done
+	MOVQ         re_len+8(FP), R8
+	LEAQ         (AX)(R8*8), R10
+
+row:
+	LEAQ (AX)(SI*8), R8
+	LEAQ (CX)(DI*8), R9
+	CMPQ R8, R10
+	JAE  done
+	XORQ R11, R11
+	MOVQ byRe_len+56(FP), R12
+	LEAQ -4(R12), R12
+	CMPQ R11, R12
+	JG   each_done
 
 each:
-	VMOVUPD      (DX)(R8*8), Y1
-	VMOVUPD      (BX)(R8*8), Y2
+	VMOVUPD      (AX)(R11*8), Y1
+	VMOVUPD      (CX)(R11*8), Y2
 	VADDPD       Y0, Y1, Y3
-	VMULPD       (SI)(R8*8), Y3, Y4
-	VMULPD       (DI)(R8*8), Y3, Y3
-	VFNMADD231PD (DI)(R8*8), Y2, Y4
-	VFMADD231PD  (SI)(R8*8), Y2, Y3
+	VMULPD       (DX)(R11*8), Y3, Y4
+	VMULPD       (BX)(R11*8), Y3, Y3
+	VFNMADD231PD (BX)(R11*8), Y2, Y4
+	VFMADD231PD  (DX)(R11*8), Y2, Y3
 	VADDPD       Y4, Y1, Y1
-	VMOVUPD      Y1, (AX)(R8*8)
+	VMOVUPD      Y1, (R8)(R11*8)
 	VADDPD       Y3, Y2, Y1
-	VMOVUPD      Y1, (CX)(R8*8)
-	ADDQ         $0x00000004, R8
-	CMPQ         R8, R9
+	VMOVUPD      Y1, (R9)(R11*8)
+	ADDQ         $0x00000004, R11
+	CMPQ         R11, R12
 	JLE          each
 
 each_done:
+	MOVQ R8, AX
+	MOVQ R9, CX
+	JMP  row
+
+done:
 	VZEROUPPER
 	RET
 
-// func rotateAVX512(toRe []float64, toIm []float64, re []float64, im []float64, byRe []float64, byIm []float64, centre float64)
+// func rotateAVX512(re []float64, im []float64, byRe []float64, byIm []float64, imStride int, centre float64)
 // Requires: AVX, AVX512F, SSE2
-TEXT ·rotateAVX512(SB), NOSPLIT, $0-152
-	MOVQ         toRe_base+0(FP), AX
-	MOVQ         toIm_base+24(FP), CX
-	MOVQ         re_base+48(FP), DX
-	MOVQ         im_base+72(FP), BX
-	MOVQ         byRe_base+96(FP), SI
-	MOVQ         byIm_base+120(FP), DI
-	MOVSD        centre+144(FP), X0
+TEXT ·rotateAVX512(SB), NOSPLIT, $0-112
+	MOVQ         re_base+0(FP), AX
+	MOVQ         im_base+24(FP), CX
+	MOVQ         byRe_base+48(FP), DX
+	MOVQ         byIm_base+72(FP), BX
+	MOVQ         byRe_len+56(FP), SI
+	MOVQ         imStride+96(FP), DI
+	MOVSD        centre+104(FP), X0
 	VBROADCASTSD X0, Z0
-	XORQ         R8, R8
-	MOVQ         toRe_len+8(FP), R9
-	LEAQ         -8(R9), R9
-	CMPQ         R8, R9
-	JG           each_done
+	MOVQ         re_len+8(FP), R8
+	LEAQ         (AX)(R8*8), R10
+
+row:
+	LEAQ (AX)(SI*8), R8
+	LEAQ (CX)(DI*8), R9
+	CMPQ R8, R10
+	JAE  done
+	XORQ R11, R11
+	MOVQ byRe_len+56(FP), R12
+	LEAQ -8(R12), R12
+	CMPQ R11, R12
+	JG   each_done
 
 each:
-	VMOVUPD      (DX)(R8*8), Z1
-	VMOVUPD      (BX)(R8*8), Z2
+	VMOVUPD      (AX)(R11*8), Z1
+	VMOVUPD      (CX)(R11*8), Z2
 	VADDPD       Z0, Z1, Z3
-	VMULPD       (SI)(R8*8), Z3, Z4
-	VMULPD       (DI)(R8*8), Z3, Z3
-	VFNMADD231PD (DI)(R8*8), Z2, Z4
-	VFMADD231PD  (SI)(R8*8), Z2, Z3
+	VMULPD       (DX)(R11*8), Z3, Z4
+	VMULPD       (BX)(R11*8), Z3, Z3
+	VFNMADD231PD (BX)(R11*8), Z2, Z4
+	VFMADD231PD  (DX)(R11*8), Z2, Z3
 	VADDPD       Z4, Z1, Z1
-	VMOVUPD      Z1, (AX)(R8*8)
+	VMOVUPD      Z1, (R8)(R11*8)
 	VADDPD       Z3, Z2, Z1
-	VMOVUPD      Z1, (CX)(R8*8)
-	ADDQ         $0x00000008, R8
-	CMPQ         R8, R9
+	VMOVUPD      Z1, (R9)(R11*8)
+	ADDQ         $0x00000008, R11
+	CMPQ         R11, R12
 	JLE          each
 
 each_done:
+	MOVQ R8, AX
+	MOVQ R9, CX
+	JMP  row
+
+done:
 	VZEROUPPER
 	RET
 

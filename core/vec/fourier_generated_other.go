@@ -12,11 +12,11 @@ func expm1ComplexAVX2(re, im []float64) { panic("vec: no vector instructions") }
 
 func expm1ComplexAVX512(re, im []float64) { panic("vec: no vector instructions") }
 
-func rotateAVX2(toRe, toIm, re, im, byRe, byIm []float64, centre float64) {
+func rotateAVX2(re, im, byRe, byIm []float64, imStride int, centre float64) {
 	panic("vec: no vector instructions")
 }
 
-func rotateAVX512(toRe, toIm, re, im, byRe, byIm []float64, centre float64) {
+func rotateAVX512(re, im, byRe, byIm []float64, imStride int, centre float64) {
 	panic("vec: no vector instructions")
 }
 

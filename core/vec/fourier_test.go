@@ -52,12 +52,20 @@ func TestComplexProducts(t *testing.T) {
 	eachWidth(t, func(t *testing.T, random *rand.Rand) {
 		for n := range 70 {
 			z, by := guardedComplex(t, n, random.NormFloat64), guardedComplex(t, n, random.NormFloat64)
-			product, turned := guardedComplex(t, n, math.NaN), guardedComplex(t, n, math.NaN)
+			product := guardedComplex(t, n, math.NaN)
+			table, lean := guardedComplex(t, 3*n, math.NaN), Complex{guarded(t, 3*n, math.NaN), guarded(t, n, math.NaN)}
 			MulComplex(product, z, by)
-			Rotate(turned, z, by, 3)
+			for _, to := range []Complex{table, lean} {
+				copy(to.Re, z.Re)
+				copy(to.Im, z.Im)
+				Rotate(to.Re, to.Im, by, 3)
+			}
 			for i := range n {
 				near(t, "MulComplex", cmplx.Abs(product.at(i)-z.at(i)*by.at(i)), 0, 1e-14)
-				near(t, "Rotate", cmplx.Abs(turned.at(i)+3-(z.at(i)+3)*(by.at(i)+1)), 0, 1e-14)
+				for _, at := range []int{i, n + i} {
+					near(t, "Rotate", cmplx.Abs(table.at(at+n)+3-(table.at(at)+3)*(by.at(i)+1)), 0, 1e-14*(1+cmplx.Abs(table.at(at))/8))
+				}
+				near(t, "Rotate with one row of im", cmplx.Abs(complex(lean.Re[2*n+i], lean.Im[i])-table.at(2*n+i)), 0, 0)
 			}
 		}
 	})

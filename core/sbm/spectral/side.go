@@ -161,20 +161,15 @@ func (s *side) tabulate(at size, a *arena) []float64 {
 	turn := halves(a.zeros(2 * width))
 	vec.AddScaled(turn.Im, at.step(), s.field)
 	vec.Expm1Complex(turn)
-	// A symmetric model needs only the current row of imaginary parts.
-	stride := width
+	cells := at.n * width
+	imaginary := cells
 	if s.real {
-		stride = 0
+		imaginary = width // only the current row is needed
 	}
-	matrix := a.take(at.n*(width+stride) + width)
-	row := func(i int) vec.Complex {
-		return vec.Complex{Re: matrix[i*width:][:width], Im: matrix[at.n*width+i*stride:][:width]}
-	}
-	copy(row(0).Re, s.start)
-	clear(row(0).Im)
-	for i, reference := 1, s.model.reference(); i < at.n; i++ {
-		vec.Rotate(row(i), row(i-1), turn, reference)
-	}
+	matrix := a.take(cells + imaginary)
+	copy(matrix, s.start)
+	clear(matrix[cells:][:width])
+	vec.Rotate(matrix[:cells], matrix[cells:], turn, s.model.reference())
 	return matrix
 }
 

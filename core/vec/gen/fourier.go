@@ -74,15 +74,26 @@ func expm1Complex(e *emitter) {
 }
 
 func rotate(e *emitter) {
-	e.text("rotate", "func(toRe, toIm, re, im, byRe, byIm []float64, centre float64)")
-	toRe, toIm, re, im, byRe, byIm := base("toRe"), base("toIm"), base("re"), base("im"), base("byRe"), base("byIm")
-	centre := e.scalar("centre")
-	e.each("toRe", func(i reg.Register) {
+	e.text("rotate", "func(re, im, byRe, byIm []float64, imStride int, centre float64)")
+	re, im, byRe, byIm, width := base("re"), base("im"), base("byRe"), base("byIm"), length("byRe")
+	imStride, centre := build.Load(build.Param("imStride"), build.GP64()), e.scalar("centre")
+	toRe, toIm, end := build.GP64(), build.GP64(), build.GP64()
+	build.LEAQ(element(re, length("re")), end)
+	build.Label("row")
+	build.LEAQ(element(re, width), toRe)
+	build.LEAQ(element(im, imStride), toIm)
+	build.CMPQ(toRe, end)
+	build.JAE(operand.LabelRef("done"))
+	e.each("byRe", func(i reg.Register) {
 		x, y := e.load(element(re, i)), e.load(element(im, i))
 		dx, dy := e.product(e.add(x, centre), y, element(byRe, i), element(byIm, i))
 		store(e.add(x, dx), element(toRe, i))
 		store(e.add(y, dy), element(toIm, i))
 	})
+	build.MOVQ(toRe, re)
+	build.MOVQ(toIm, im)
+	build.JMP(operand.LabelRef("row"))
+	build.Label("done")
 	e.ret()
 }
 
