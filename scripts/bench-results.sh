@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # bench-results.sh PHASESCAN [SIDE...]: time export and plot on square grids of the
-# Curie-Weiss example (8 columns), and on a block-model sweep (about 25). Needs GNU time.
+# Curie-Weiss example (8 columns), and on a block-model sweep (23) in which every point is detectable. Needs GNU time.
 set -euo pipefail
 
 phasescan=$1
@@ -38,4 +38,4 @@ printf '%-12s %9s  %-15s %7s %7s %9s %6s\n' sweep points command 'wall s' 'CPU s
 for side; do
   results curie_weiss $((side * side)) m curie_weiss T=0.1..2:"$side" J=0..1.3:"$side" --plugin "$work/curie-weiss"
 done
-results sbm 500000 overlap sbm c=5..20:500 delta=-2.5..2.5:1000
+results sbm 500000 overlap sbm c=3..6:500 snr=1.1..2.5:1000

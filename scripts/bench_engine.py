@@ -10,7 +10,9 @@ import contextlib
 import json
 import os
 import pathlib
+import random
 import socket
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -90,6 +92,10 @@ def dask_seconds(client, function, inputs, **arguments):
     return time.perf_counter() - start
 
 
+def median(measure):
+    return statistics.median(measure() for _ in range(3))
+
+
 def against_dask():
     import distributed  # noqa: F401 (the client's own import is no part of the cold start)
 
@@ -103,8 +109,8 @@ def against_dask():
             their_single = 2000 / dask_seconds(client, square, range(2000))
             dask_seconds(client, squares, range(8), size=1)
             their_batched = {}
-            for size, tasks in (1000, 1000), (10_000, 1000), (100_000, 300):
-                their_batched[size] = size * tasks / dask_seconds(client, squares, range(0, size * tasks, size), size=size)
+            for size, tasks in (1000, 500), (10_000, 500), (100_000, 500), (1_000_000, 200), (10_000_000, 20):
+                their_batched[size] = size * tasks / median(lambda: dask_seconds(client, squares, range(0, size * tasks, size), size=size))
     with processes() as place:
         start = time.perf_counter()
         ours = Ours(*place, 2, *plugin)
@@ -112,13 +118,18 @@ def against_dask():
         our_cold = time.perf_counter() - start
         ours.ready()
         our_single = 20_000 / ours.seconds("trivial", "x=0..1:20000", "blocks=single", "--max-shard-blocks", "1")
-        our_batched = 5e7 / ours.seconds("trivial", "x=0..1:50000000")
+        # A fresh range each time, since a coordinator never solves one sweep twice.
+        our_batched, our_noise = (
+            points / median(lambda: ours.seconds(kernel, f"x=0..{random.uniform(1, 2):.6}:{points}"))
+            for kernel, points in (("trivial", 400_000_000), ("noise", 100_000_000)))
 
     print(f"{'':48}{'phasescan':>12}{'Dask':>12}{'ratio':>8}")
     print(f"{'cold start to the first result, ms':48}{1e3 * our_cold:12,.0f}{1e3 * their_cold:12,.0f}{their_cold / our_cold:8.1f}")
-    print(f"{'one point a task, points/s':48}{our_single:12,.0f}{their_single:12,.0f}{our_single / their_single:8.1f}")
-    for size, rate in their_batched.items():
-        print(f"{f'batched (Dask: {size:,} a task), points/s':48}{our_batched:12,.0f}{rate:12,.0f}{our_batched / rate:8.1f}")
+    rates = [("one point a task", our_single, their_single)]
+    rates += [(f"batched (Dask: {size:,} a task)", our_batched, rate) for size, rate in their_batched.items()]
+    rates += [("random bits (Dask: its best)", our_noise, max(their_batched.values()))]
+    for name, our_rate, their_rate in rates:
+        print(f"{name + ', points/s':48}{our_rate:12,.0f}{their_rate:12,.0f}{our_rate / their_rate:8.1f}")
 
 
 def cpu_seconds(pid):
@@ -132,7 +143,7 @@ def children(pid):
 
 def real_kernels():
     print(f"\n{'':48}{'1 worker':>12}{'2 workers':>12}{'ratio':>8}{'engine CPU':>12}")
-    for sweep in "hopfield alpha=0.01..0.16:121 T=0.1..1.5:121", "sbm c=1..10:451 delta=-5..5:801":
+    for sweep in "hopfield alpha=0.01..0.16:171 T=0.1..1.5:171", "sbm c=1..10:451 delta=-5..5:801", "sbm c=1..10:901 delta=-5..5:1601":
         seconds = []
         for workers in 1, 2:
             with processes() as place:
