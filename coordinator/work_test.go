@@ -35,13 +35,13 @@ func TestMalformedResultsAreRejected(t *testing.T) {
 	r := newRig(t)
 	id := r.mustSubmit("x: 0..1:100")
 	for name, change := range map[string]func(*pb.WorkRequest_Result){
-		"no rows":      func(m *pb.WorkRequest_Result) { m.Rows = nil },
-		"extra column": func(m *pb.WorkRequest_Result) { m.Rows.Columns = append(m.Rows.Columns, m.Rows.Columns[0]) },
-		"extra row":    func(m *pb.WorkRequest_Result) { m.Rows.Count++ },
-		"torn column":  func(m *pb.WorkRequest_Result) { m.Rows.Distinct[0] = m.Rows.Distinct[0][1:] },
+		"no rows":       func(m *pb.WorkRequest_Result) { m.Rows = nil },
+		"extra column":  func(m *pb.WorkRequest_Result) { m.Rows.Columns = append(m.Rows.Columns, m.Rows.Columns[0]) },
+		"extra row":     func(m *pb.WorkRequest_Result) { m.Rows.Count++ },
+		"torn column":   func(m *pb.WorkRequest_Result) { m.Rows.Distinct[0] = m.Rows.Distinct[0][1:] },
 		"absent column": func(m *pb.WorkRequest_Result) { m.Rows.Columns[0]++ },
-		"torn errors":  func(m *pb.WorkRequest_Result) { m.Rows.Errors = []byte{8} },
-		"long fault":   func(m *pb.WorkRequest_Result) { m.Rows.Faults = []*pb.PackedRows_Streak{{Count: math.MaxInt64}} },
+		"torn errors":   func(m *pb.WorkRequest_Result) { m.Rows.Errors = []byte{8} },
+		"long fault":    func(m *pb.WorkRequest_Result) { m.Rows.Faults = []*pb.PackedRows_Streak{{Count: math.MaxInt64}} },
 		"stray fault": func(m *pb.WorkRequest_Result) {
 			m.Rows.Faults = []*pb.PackedRows_Streak{{First: &pb.Fault{Row: 5}, Count: 1}}
 		},

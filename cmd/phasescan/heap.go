@@ -5,4 +5,4 @@ var ballast []byte //nolint:unused // It only has to stay reachable.
 
 // spareCollections lets the heap grow before it is collected. Results stream
 // through a heap that is otherwise so small that every few would start a collection.
-func spareCollections() { ballast = make([]byte, 8<<20) }
+func spareCollections() { ballast = make([]byte, 4<<20) }

@@ -6,6 +6,7 @@ import "slices"
 const (
 	usualSlice    = 0.25  // a shard's work: what a kill loses, and how long a new sweep waits
 	shortestSlice = 0.002 // at a job's very end
+	tailShare     = 0.005 // of a job's time, below which a shorter slice saves less than its messages cost
 	resultRate    = 4000  // results a second that slices grow to stay under
 	tailRate      = 25000 // the same at a job's very end, where twice resultRate would leave threads idle for long
 	overrun       = 2     // slices after which a worker cuts a shard short
@@ -98,7 +99,7 @@ func (s *Scheduler) slice(j *job) float64 {
 	}
 	// Guessing too little costs only messages, and guessing too much idles every thread.
 	left := min(j.cost(), j.allTook/j.allBlocks) * float64(j.queued) / threads
-	shortest := max(shortestSlice, min(usualSlice, threads/(2*resultRate)), threads/tailRate)
+	shortest := max(shortestSlice, min(usualSlice, max(threads/(2*resultRate), tailShare*j.allTook/threads)), threads/tailRate)
 	return min(longest, max(left/4, shortest))
 }
 
