@@ -71,6 +71,22 @@ func TestColoursFollowThePhases(t *testing.T) {
 	}
 }
 
+func TestAnExactNameWins(t *testing.T) {
+	d := kernel.Description{
+		Name: "cases", Params: []kernel.Param{{Name: "T"}},
+		Columns: []kernel.Column{{Name: "m", Symbol: "small"}, {Name: "M", Symbol: "capital"}, {Name: "t"}},
+	}
+	r := rt.Sweep(t, rt.New(d, func(_ kernel.Point, out *kernel.Result) error {
+		copy(out.Values, []float64{1, 2, 3})
+		return nil
+	}), rt.Range("T", 1, 100, 3))
+	for name, label := range map[string]string{"m": "small", "M": "capital"} {
+		if svg := encode(t, draw(t, r, figure.Options{Value: name, Log: []string{"T"}}), figure.SVG); !bytes.Contains(svg, []byte(label)) {
+			t.Errorf("the figure of %s is not labelled %s", name, label)
+		}
+	}
+}
+
 func TestThinningHidesNothing(t *testing.T) {
 	d := kernel.Description{Name: "needle", Params: []kernel.Param{{Name: "x"}, {Name: "y", Default: kernel.Num(0)}}, Columns: []kernel.Column{{Name: "v"}}, Blocks: []kernel.BlockRule{{Points: 1000}}}
 	k := rt.New(d, func(p kernel.Point, out *kernel.Result) error {

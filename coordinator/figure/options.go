@@ -64,7 +64,10 @@ func Columns(s *grid.Sweep) []string {
 
 func (v *view) findColumn(name string) (int, error) {
 	names := Columns(v.sweep)
-	c := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+	c := slices.Index(names, name) // An exact name wins, for a kernel that has both m and M.
+	if c < 0 {
+		c = slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+	}
 	switch {
 	case c < 0:
 		return 0, refuse("the sweep has no column %s; it has %s", name, strings.Join(names, ", "))
@@ -75,10 +78,6 @@ func (v *view) findColumn(name string) (int, error) {
 }
 
 func (v *view) findAxis(name string) (*selection, error) {
-	// An exact name wins, for a kernel that has both t and T.
-	if i := v.sweep.Axis(name); i >= 0 {
-		return v.axes[i], nil
-	}
 	for _, a := range v.axes {
 		if slices.ContainsFunc(append([]string{a.Name}, a.param.Aliases...), func(n string) bool { return strings.EqualFold(n, name) }) {
 			return a, nil
@@ -148,7 +147,7 @@ func nearest(r table.Ruler, x float64) int64 {
 
 // useLog applies one name of Options.Log.
 func (v *view) useLog(name string) error {
-	if c, err := v.findColumn(name); err == nil {
+	if c, err := v.findColumn(name); err == nil && v.sweep.Axis(name) < 0 {
 		if c != v.value || v.column(c).Type != kernel.Number {
 			return refuse("%s cannot have a log scale, since it is not drawn as a number", name)
 		}
