@@ -16,6 +16,13 @@ type finding struct {
 	interval int64
 }
 
+// cancels reports whether f undoes the finding before it, too soon for their errors to show that anything lies between.
+// Rounding does that where an indicator only touches its level.
+func (f *finding) cancels(before *finding) bool {
+	return f.family == before.family && !f.family.noisy && f.interval == before.interval && f.high == before.low &&
+		f.at-before.at < min(f.error, before.error)
+}
+
 // findings returns the lines that cross a track, ascending within each family.
 func (p *plan) findings(k *track) []finding {
 	var all []finding
@@ -31,7 +38,11 @@ func (p *plan) findings(k *track) []finding {
 		if f.interval = k.Interval(f.at); part.hi == part.lo+1 {
 			f.interval = k.Interval(lo + (hi-lo)/2)
 		}
-		all = append(all, f)
+		if n := len(all) - 1; n >= 0 && f.cancels(&all[n]) {
+			all = all[:n]
+		} else {
+			all = append(all, f)
+		}
 	}
 	for _, b := range p.changes(k) {
 		if w, part, ok := p.indicated(k, b); ok && p.settles(w, b) {

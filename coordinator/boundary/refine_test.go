@@ -92,6 +92,30 @@ func TestFromIsOnTheLeft(t *testing.T) {
 	}
 }
 
+func TestASliverCountsOnlyIfItIsWiderThanItsErrors(t *testing.T) {
+	d := kernel.Description{
+		Name: "sliver", Params: []kernel.Param{{Name: "x"}},
+		Columns: []kernel.Column{{Name: "margin"}, {Name: kernel.PhaseColumn, Type: kernel.Category, Levels: []string{"a", "b", "c"}}},
+		Lines:   []kernel.Line{{Name: "edge", Column: "margin", Between: [][2]string{{"a", "b"}}}},
+	}
+	// The search for the change at 0.8 starts in the sliver.
+	for estimate, want := range map[float64]int{1e-15: 3, 1e-4: 1} {
+		r := rt.Sweep(t, rt.New(d, func(p kernel.Point, out *kernel.Result) error {
+			x := p[0].Number - 0.5
+			out.Values[0], out.Values[1], out.Error = 1e-6-x*x, 0, estimate
+			if out.Values[0] > 0 {
+				out.Values[1] = 1
+			} else if x > 0.3 {
+				out.Values[1] = 2
+			}
+			return nil
+		}), rt.Range("x", 0, 1, 2))
+		if curves := r.Refine(t); len(curves) != want {
+			t.Errorf("with an error of %g, the thresholds are %+v", estimate, curves)
+		}
+	}
+}
+
 func TestSlicesAndDomain(t *testing.T) {
 	spec := grid.Spec{
 		Fixed: []grid.Setting{{Name: "edge", Value: kernel.Num(0.09)}},
