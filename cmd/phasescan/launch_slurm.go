@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
@@ -173,31 +172,6 @@ func (f *slurmFlags) array(cmd *cobra.Command) error {
 		fmt.Println(id)
 	}
 	return err
-}
-
-// allocationCommand is what the batch script of a scan runs.
-func allocationCommand() *cobra.Command {
-	a := launch.Allocation{Interrupted: exitDrained, Output: os.Stderr, Log: new(logFlags).logger(os.Stderr, slog.LevelInfo)}
-	cmd := &cobra.Command{
-		Use:    "allocation -- DIR [flags of run] < SWEEP",
-		Short:  "Run a scan from inside its Slurm job",
-		Hidden: true,
-		Args:   cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			a.Dir, a.RunFlags = args[0], args[1:]
-			a.Stored = func() (int64, error) { return storedPoints(a.Dir) }
-			if a.Program, err = os.Executable(); err != nil {
-				return err
-			}
-			if a.Sweep, err = io.ReadAll(cmd.InOrStdin()); err != nil {
-				return err
-			}
-			return a.Run(cmd.Context())
-		},
-	}
-	pluginFlag(cmd, &a.Plugin)
-	cmd.Flags().DurationVar(&a.Drain, "drain", time.Minute, "give the coordinator this `TIME` to drain")
-	return cmd
 }
 
 // checkNoJob refuses a directory whose Slurm job is still queued or running.

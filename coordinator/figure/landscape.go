@@ -75,7 +75,7 @@ func (v *view) relativeScale(whole scale, curves []curve, xs []float64) scale {
 			}
 		}
 	}
-	if !turns.any || whole.log {
+	if !turns.filled || whole.log {
 		return whole
 	}
 	// Only the longer side is cut: the shorter holds the best states, which may be at an end of x.

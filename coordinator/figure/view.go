@@ -3,25 +3,10 @@ package figure
 import (
 	"context"
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/phasescan/phasescan/core/grid"
-	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/table"
-)
-
-// The most that a figure shows of an axis.
-const (
-	maxPanels     = 12
-	maxCurves     = 12
-	pickedCurves  = 6
-	maxLandscapes = 3
-	mapResolution = 900
-	curveVertices = 2000
-	// maxChosen bounds the panels and curves that a user asks for.
-	maxChosen = 48
 )
 
 // view is one figure of a sweep: the part that each axis plays, and the data.
@@ -87,138 +72,6 @@ func newView(s *grid.Sweep, at []string) (*view, error) {
 		}
 	}
 	return v, nil
-}
-
-// varying returns those of these axes that have more than one value left.
-func (v *view) varying(axes ...int) []*selection {
-	var all []*selection
-	for _, i := range axes {
-		if i >= 0 && v.axes[i].count() > 1 {
-			all = append(all, v.axes[i])
-		}
-	}
-	return all
-}
-
-func choose(s *grid.Sweep, o Options) (*view, error) {
-	if !slices.Contains([]Style{"", Map, Contours, Curves}, o.Style) {
-		return nil, refuse("there is no style %q; use map, contours or curves", o.Style)
-	}
-	v, err := newView(s, o.At)
-	if err != nil {
-		return nil, err
-	}
-	if v.value = s.Column(v.layout.Figure.Value); v.value < 0 {
-		v.value = max(s.Column(kernel.PhaseColumn), 0)
-	}
-	if o.Value != "" {
-		if v.value, err = v.findColumn(o.Value); err != nil {
-			return nil, err
-		}
-	}
-	order, along := v.varying(slices.Concat(v.layout.Plane, v.layout.Others)...), v.varying(v.layout.Landscape)
-	if profile := s.Column(v.layout.Figure.Profile); len(along) > 0 && profile >= 0 && o.X+o.Y+o.Value+string(o.Style) == "" {
-		if len(order) >= 2 && v.column(v.value).Type != kernel.Number {
-			v.landscapes = v.landscapeView(o.At, profile, order[0], order[1])
-			order, along = order[:2], nil
-		} else {
-			v.value, v.relative, o.Style = profile, len(order) > 0, Curves
-		}
-	}
-	if len(along) > 0 && v.column(v.value).Name != kernel.PhaseColumn {
-		// Along the landscape, with a curve for each y of the diagram and a panel for each x.
-		slices.Reverse(order[:min(2, len(order))])
-		order = append(along, order...)
-	}
-	if err := v.assign(order, o); err != nil {
-		return nil, err
-	}
-	for _, name := range o.Log {
-		if err := v.useLog(name); err != nil {
-			return nil, err
-		}
-	}
-	return v, v.limit()
-}
-
-// assign gives the axes their parts: as the options say, and otherwise in this order.
-func (v *view) assign(order []*selection, o Options) error {
-	parts := []**selection{&v.x, &v.y, &v.panels}
-	for i, name := range []string{o.X, o.Y} {
-		if name == "" {
-			continue
-		}
-		a, err := v.findAxis(name)
-		if err != nil {
-			return err
-		}
-		if a == v.x {
-			return refuse("%s cannot be both x and y", a.Name)
-		}
-		*parts[i], order = a, slices.DeleteFunc(order, func(b *selection) bool { return a == b })
-	}
-	for _, part := range parts {
-		if *part == nil && len(order) > 0 {
-			*part, order = order[0], order[1:]
-		}
-	}
-	if i := slices.IndexFunc(order, func(a *selection) bool { return a.chosen }); i >= 0 {
-		return refuse("there is no room for several values of %s; fix another axis with --at", order[i].Name)
-	}
-	number := v.column(v.value).Type == kernel.Number
-	switch v.style = o.Style; {
-	case v.x == nil && v.y != nil:
-		return refuse("%s is the only axis that varies, so it must be x", v.y.Name)
-	case v.y == nil && (v.style == Map || v.style == Contours):
-		return refuse("a map needs two axes that vary")
-	case v.y != nil && !number && (v.style == Curves || v.style == Contours):
-		return refuse("%s is not a number, so it has no %s; choose another column", v.column(v.value).Name, v.style)
-	case v.style != "":
-	case v.y == nil || number && (v.y.count() <= maxCurves || !v.y.Numeric()):
-		v.style = Curves
-	default:
-		v.style = Map
-	}
-	if v.y == nil && v.x != nil {
-		if v.shade = v.sweep.Column(kernel.PhaseColumn); !number {
-			v.shade = v.value
-			v.value = slices.IndexFunc(v.sweep.Columns, func(c int) bool { return v.sweep.Kernel.Columns[c].Type == kernel.Number })
-		} else if v.shade >= 0 && v.column(v.shade).Type == kernel.Number {
-			v.shade = -1
-		}
-	}
-	return nil
-}
-
-// limit bounds what is shown of each axis, and with it the memory.
-func (v *view) limit() error {
-	panels := int64(1)
-	if v.panels != nil {
-		v.panels.pick(maxPanels)
-		panels = v.panels.count()
-	}
-	switch {
-	case v.x == nil:
-	case v.style != Curves:
-		resolution := int64(mapResolution / math.Sqrt(float64(panels)))
-		v.x.bin(resolution)
-		v.y.bin(resolution)
-	case v.y != nil && v.y.count() > maxCurves:
-		v.y.pick(pickedCurves)
-		fallthrough
-	default:
-		v.x.bin(curveVertices)
-	}
-	if v.y != nil {
-		v.y.pick(maxCurves)
-	}
-	for _, a := range v.axes {
-		a.pick(1)
-	}
-	if panels > maxChosen || v.style == Curves && v.y != nil && v.y.count() > maxChosen {
-		return refuse("a figure holds at most %d panels, and as many curves", maxChosen)
-	}
-	return nil
 }
 
 // title names the kernel, and every value that the whole figure shares and the user chose.

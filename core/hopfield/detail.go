@@ -21,6 +21,9 @@ func detail(s *parisi.Solver, p parisi.Problem, m float64, radius func(*parisi.S
 	return err
 }
 
+// pathRadius is αT times the optimal radius, which stays finite at T = 0.
+func pathRadius(alpha, t float64, s *parisi.Solution) float64 { return alpha*t + 2*s.Energy }
+
 // tables describes a law at a magnetisation with the sign of m. The spherical
 // path y is the variance over radius, which is 0 for a model without one.
 func tables(s *parisi.Solver, law *parisi.Law, t, m, radius float64) ([]kernel.Detail, error) {

@@ -186,7 +186,7 @@ func (s *hopfieldSolver) law(alpha, t, m float64, steps int, tol float64, req *k
 		out.Values[colGap] = finite(gap)
 	}
 	if req.Detail {
-		out.Tables, err = tables(&s.parisi, law, t, m, alpha*t+2*law.Solution.Energy)
+		out.Tables, err = tables(&s.parisi, law, t, m, pathRadius(alpha, t, &law.Solution))
 	}
 	return err
 }

@@ -68,5 +68,5 @@ func solveTypes(s *parisi.Solver, req *kernel.Request, out *kernel.Result) error
 	if alpha == 0 {
 		return nil
 	}
-	return detail(s, p, 1, func(s *parisi.Solution) float64 { return alpha*t + 2*s.Energy }, req, out)
+	return detail(s, p, 1, func(s *parisi.Solution) float64 { return pathRadius(alpha, t, s) }, req, out)
 }

@@ -28,12 +28,6 @@ type group struct {
 	belief, message [][]float64
 }
 
-// sample is what one sweep measures.
-type sample struct {
-	information, accuracy float64
-	overlaps              [2]float64
-}
-
 // dynamics is a population and its update.
 type dynamics struct {
 	*Model
@@ -216,9 +210,6 @@ func (d *dynamics) listen(g *group) error {
 	return nil
 }
 
-// weight is the share of a side's nodes that one member of g stands for.
-func (d *dynamics) weight(g *group) float64 { return g.share / float64(d.size()) }
-
 // normalise turns logs into the batch's beliefs, and measures their entropy and accuracy.
 func (d *dynamics) normalise(g *group) {
 	top, sum := d.row, d.sum
@@ -249,28 +240,6 @@ func (d *dynamics) normalise(g *group) {
 	d.now.accuracy += d.weight(g) * vec.Dot(top, d.ones) / float64(len(d.Sides))
 }
 
-// measure adds the batch to the overlap: the variance of the posterior mean over that of the label.
-func (d *dynamics) measure(g *group) {
-	s, squares, variance := &d.Sides[g.side], 0.0, 0.0
-	if s.Values == nil {
-		for label, p := range s.Prior {
-			vec.AddScaled(vec.ScaleTo(d.row, -p, d.ones), 1, g.belief[label])
-			squares, variance = squares+vec.Dot(d.row, d.row), variance+p*(1-p)
-		}
-		d.histogram.add(g.side, g.belief[0], 0, d.weight(g))
-	} else {
-		mean := vec.Dot(s.Prior, s.Values)
-		clear(d.row)
-		for label, value := range s.Values {
-			vec.AddScaled(d.row, value-mean, g.belief[label])
-			variance += s.Prior[label] * (value - mean) * (value - mean)
-		}
-		squares = vec.Dot(d.row, d.row)
-		d.histogram.add(g.side, d.row, mean, d.weight(g))
-	}
-	d.now.overlaps[g.side] += d.weight(g) * squares / variance
-}
-
 // speak turns the batch's beliefs into messages, and stores them.
 func (d *dynamics) speak(g *group, round int) {
 	listener, entries := d.Sides[d.listener(g.side)].Prior, d.q-1
@@ -288,28 +257,5 @@ func (d *dynamics) speak(g *group, round int) {
 		for i, x := range row {
 			members[i*entries+entry] = float32(x - last[i])
 		}
-	}
-}
-
-// divergence sets logs to the logarithms of these relative rates, and returns their sum and summed divergence.
-func (d *dynamics) divergence(logs, rates []float64) (total, divergence float64) {
-	vec.Log(logs, rates)
-	total = vec.Dot(rates, d.ones)
-	return total, d.reference * (vec.Dot(rates, logs) - total + float64(len(rates)))
-}
-
-// pair measures the rate between two independent posteriors, in the batches in hand.
-func (d *dynamics) pair(round int) {
-	n := d.width - 1
-	for _, g := range d.groups {
-		partner := &d.groups[d.listener(g.side)*d.q+(g.label+round)%d.q]
-		rates, term := d.sum[:n], d.row[:n]
-		clear(rates)
-		for label, belief := range g.belief {
-			vec.Product(term, belief, partner.message[label][1:])
-			vec.AddScaled(rates, 1, term)
-		}
-		_, divergence := d.divergence(term, rates)
-		d.edges += g.share * partner.share * float64(d.q) / float64(d.rounds*n) * divergence / 2
 	}
 }

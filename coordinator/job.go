@@ -1,0 +1,132 @@
+package coordinator
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/phasescan/phasescan/coordinator/schedule"
+	"github.com/phasescan/phasescan/coordinator/store"
+	"github.com/phasescan/phasescan/core/kernel"
+	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+)
+
+// job is a list of blocks that the scheduler is working through.
+type job struct {
+	id       schedule.JobID
+	sweep    *sweep
+	list     store.List
+	points   []kernel.Point // nil for the grid
+	sources  []*reuser
+	abort    context.CancelCauseFunc
+	wake     chan struct{} // a result has arrived
+	complete chan struct{} // closed when the last has
+
+	// Guarded by Coordinator.mu.
+	arrived []store.Shard
+	awaited int64 // blocks
+}
+
+// compute returns once each of the job's blocks is stored.
+func (c *Coordinator) compute(ctx context.Context, j *job, blocks int64) error {
+	s := j.sweep
+	spec := schedule.Job{Kernel: s.kernel, Blocks: s.Missing(j.list, blocks), BlockBytes: j.blockBytes(), MaxBlocks: s.Plan().GetOptions().GetMaxShardBlocks()}
+	var left int64
+	for _, r := range spec.Blocks {
+		left += r.Len()
+	}
+	if left == 0 {
+		return nil
+	}
+	ctx, j.abort = context.WithCancelCause(ctx)
+	defer j.abort(nil)
+	j.wake, j.complete, j.awaited = make(chan struct{}, 1), make(chan struct{}), left
+	c.addJob(j, spec)
+	for left > 0 && j.gather(ctx) {
+		stored, err := c.flush(ctx, j)
+		if left -= stored; err != nil {
+			j.abort(err)
+		}
+	}
+	c.removeJob(j)
+	_, err := c.flush(ctx, j)
+	if left > 0 {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return err
+}
+
+// gather waits for a result, and then a little for others to share its fsync. It reports whether to go on.
+func (j *job) gather(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+	case <-j.wake:
+		select {
+		case <-ctx.Done():
+		case <-j.complete:
+		case <-time.After(25 * time.Millisecond):
+		}
+	}
+	return ctx.Err() == nil
+}
+
+func (j *job) blockBytes() int64 {
+	g := j.sweep.grid
+	row := 8 * int64(len(g.Columns)+1)
+	if j.list == store.Grid {
+		return row * g.BlockSize()
+	}
+	return max(row, int64(proto.Size(pb.EncodePoints(j.points[:1])[0])))
+}
+
+func (c *Coordinator) addJob(j *job, spec schedule.Job) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lastID++
+	j.id = schedule.JobID(c.lastID)
+	spec.ID, c.jobs[j.id], j.sweep.job = j.id, j, j
+	c.sched.Add(spec)
+	c.dispatch()
+	if j.list == store.Grid {
+		for _, w := range c.sessions {
+			w.warnOfVersion(j.sweep)
+		}
+	}
+}
+
+func (c *Coordinator) removeJob(j *job) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.sched.Remove(j.id)
+	c.dispatch()
+	delete(c.jobs, j.id)
+	j.sweep.job = nil
+}
+
+// flush stores the results that have arrived, and returns the number of their blocks.
+func (c *Coordinator) flush(ctx context.Context, j *job) (blocks int64, err error) {
+	c.mu.Lock()
+	shards := j.arrived
+	j.arrived = nil
+	c.mu.Unlock()
+	if len(shards) == 0 {
+		return 0, nil
+	}
+	var bytes, points int64
+	for i := range shards {
+		bytes += shards[i].Bytes()
+		points += int64(shards[i].Rows.Len)
+		blocks += shards[i].Blocks.Len()
+	}
+	if err = c.persist(ctx, j.sweep, func() error { return j.sweep.Append(shards) }); err != nil {
+		blocks, points = 0, 0
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	j.sweep.rate.add(points)
+	c.sched.Stored(bytes)
+	c.dispatch()
+	return blocks, err
+}
