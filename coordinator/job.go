@@ -75,6 +75,9 @@ func (j *job) gather(ctx context.Context) bool {
 func (j *job) blockBytes() int64 {
 	g := j.sweep.grid
 	row := 8 * int64(len(g.Columns)+1)
+	if len(j.sources) > 0 {
+		row *= 16 // reused rows are held unpacked for as long as their lease is out, so shards must be smaller
+	}
 	if j.list == store.Grid {
 		return row * g.BlockSize()
 	}

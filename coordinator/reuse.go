@@ -89,7 +89,11 @@ func offsetIn(g *grid.Sweep, p int) func(kernel.Value) int64 {
 	return func(v kernel.Value) int64 {
 		i := listed[key{v.Number, v.Word}]
 		if len(listed) == 0 {
-			i = int64(sort.Search(int(a.Count-1), func(i int) bool { return direction*a.At(int64(i)).Number >= direction*v.Number }))
+			// On a linear range, the first guess is nearly always right.
+			guess := math.Round((v.Number - a.From) / (a.To - a.From) * float64(a.Count-1))
+			if i = int64(min(max(guess, 0), float64(a.Count-1))); a.At(i).Number != v.Number {
+				i = int64(sort.Search(int(a.Count-1), func(i int) bool { return direction*a.At(int64(i)).Number >= direction*v.Number }))
+			}
 		}
 		if !equalValues(a.At(i), v) {
 			return -1
