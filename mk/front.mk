@@ -59,3 +59,9 @@ test-partition: ## Test a worker behind a network partition that heals (as root,
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 dist: ## Build release archives and their checksums in dist/
 	scripts/dist.sh $(PLATFORMS)
+
+.PHONY: test-arm64
+test-arm64: ## Test the arm64 build on an emulator: the reference values, the store and the commands (on Debian)
+	scripts/install-debian.sh qemu-user-static
+	GOARCH=arm64 scripts/with-arm64.sh go test -count=1 -run Reference ./core/hopfield ./core/sbm
+	GOARCH=arm64 scripts/with-arm64.sh go test -count=1 -short ./core/vec ./core/pack ./core/grid ./coordinator/... ./internal/... ./worker/... ./cmd/...
