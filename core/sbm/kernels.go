@@ -18,7 +18,7 @@ func Kernels() []kernel.Kernel {
 
 // family is what sets one kernel apart from the others.
 type family struct {
-	name, summary, conventions string
+	name, version, summary, conventions string
 
 	params     []param
 	quantities []quantity
@@ -35,7 +35,7 @@ type family struct {
 
 func (f *family) kernel() kernel.Kernel {
 	d := kernel.Description{
-		Name: f.name, Version: "1", Summary: f.summary, Conventions: f.conventions + "\n\n" + conventionsTable,
+		Name: f.name, Version: f.version, Summary: f.summary, Conventions: f.conventions + "\n\n" + conventionsTable,
 		Figures: f.figures, Lines: lines(),
 	}
 	for _, p := range f.params {

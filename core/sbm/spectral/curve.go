@@ -171,13 +171,14 @@ func (c *corrector) settle(n *node, share float64) error {
 		}
 		// Beside a spinodal the bend is a small difference, and needs more digits.
 		scale := max(math.Sqrt(math.Abs(n.excess)), math.Abs(n.bend)/min(n.q, 1), 1e-5)
-		accuracy := share * min(1, scale)
+		leverage := c.leverage()
+		accuracy := share * min(1, scale) / leverage
+		lawful := c.gain <= c.ceiling()/n.q+2*share*math.Abs(n.excess)+4*n.noise
 		copy(c.saved, n.shape)
 		size := c.correct(n, accuracy, caution*misfit)
-		// A rare label makes the map sharply curved.
-		curvature := min(n.q, 1) * max(1, c.doubt()/(4*c.model.rarest()))
-		left := 2 * c.gain * (misfit*(caution*size+accuracy) + size*size*curvature)
-		if left <= share*max(min(math.Abs(n.excess), c.gain), rootSlack*n.reach()*math.Abs(n.bend)/n.q) || left <= 0.1*n.noise || misfit < c.rounding {
+		left := 2 * c.gain * leverage * (misfit*(caution*size+accuracy) + size*size*min(n.q, 1))
+		allowed := share * max(min(math.Abs(n.excess), c.gain), rootSlack*n.reach()*math.Abs(n.bend)/n.q)
+		if lawful && (left <= allowed || left <= 0.1*n.noise || misfit < c.rounding) {
 			return nil
 		}
 		before = misfit

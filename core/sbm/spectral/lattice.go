@@ -110,13 +110,16 @@ func (l *lattice) hear(side Side, neighbours law, strength float64, into law) la
 	}
 	// What wrapped around from one end can overfill the other, and is taken off again.
 	for lo, hi := 0, len(into.first)-1; lo <= hi && min(first, second) < -1e-14; {
-		at := lo
+		at, share := hi, -first/into.first[hi]
 		if second < first {
+			at, share = lo, -second/into.second[lo]
 			lo++
 		} else {
-			at, hi = hi, hi-1
+			hi--
 		}
-		first, second, into.first[at], into.second[at] = first+into.first[at], second+into.second[at], 0, 0
+		// The last to go may be a true atom of great mass, so it loses only what is over.
+		a, b := min(share, 1)*into.first[at], min(share, 1)*into.second[at]
+		first, second, into.first[at], into.second[at] = first+a, second+b, into.first[at]-a, into.second[at]-b
 	}
 	// The rest lies beyond the lattice.
 	return law{append(into.first, max(first, 0), 0), append(into.second, 0, max(second, 0))}
@@ -129,6 +132,16 @@ func (l law) accuracy() float64 {
 		misses += min(first, l.second[i])
 	}
 	return 1 - misses
+}
+
+// square is the mean square of the difference between the two labels' posterior probabilities.
+func (l law) square() (sum float64) {
+	for i, first := range l.first {
+		if mass := first + l.second[i]; mass > 0 {
+			sum += (first - l.second[i]) * (first - l.second[i]) / mass
+		}
+	}
+	return sum
 }
 
 // settle iterates the sides' laws at the fixed point's strength until their accuracy stops moving.

@@ -81,6 +81,22 @@ func (s *side) certainty(a *arena) []float64 {
 // doubt is the largest χ(0) at the state last applied. It scales every error of the mesh.
 func (o *operator) doubt() float64 { return max(o.sides[0].chi.Re[0], o.last().chi.Re[0]) }
 
+// leverage is how far a relative error in the shape can move the gain, at the state last applied. The few nodes
+// that are sure of a rare label add little to a state, and up to the inverse of its share times as much to the next.
+func (o *operator) leverage() float64 { return max(1, o.doubt()/(2*o.model.rarest())) }
+
+// ceiling is the most strength that any law with the last side's χ(0) can give, just after apply. It is
+// what the edges would tell if those that both labels have in common were taken away, and so exact at a zero rate.
+func (o *operator) ceiling() float64 {
+	m, s := o.model, o.last()
+	contrast := m.T * math.Abs(m.Delta*(m.Labels[0]-m.Labels[1]))
+	u, v := math.Sqrt(contrast*s.P*math.Abs(m.Labels[0])), math.Sqrt(contrast*(1-s.P)*math.Abs(m.Labels[1]))
+	if m.Labels[0]*m.Labels[1] >= 0 {
+		return (u*u + v*v) / 2
+	}
+	return (u-v)*(u-v)/2 + u*v*s.known
+}
+
 // noise bounds the error in the gain at the state last applied.
 func (o *operator) noise() float64 {
 	doubt := o.doubt()

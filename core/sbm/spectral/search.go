@@ -79,26 +79,34 @@ func (s *search) bracket() error {
 		return nil
 	}
 	copy(s.state, s.last().certainty(s.arena))
-	for s.apply(s.image, s.state); s.worthAnotherStep(); s.apply(s.image, s.state) {
-		if s.image[0] <= low.q || low.prior && low.excess < -0.1 && s.state[0] < 1e-3*s.model.rarest() {
+	for s.apply(s.image, s.state); s.worthAnotherStep() && s.image[0] > low.q; s.apply(s.image, s.state) {
+		if low.prior && low.excess < -0.1 && s.state[0] < 1e-3*s.model.rarest() {
 			return nil
 		}
 		copy(s.state, s.image)
 	}
-	if s.image[0] <= max(faint, low.q) {
+	switch {
+	case s.image[0] < low.q && s.slack < 0.5:
+		return errStuck // edges that tell so much cannot get lost in the noise, so an error of the mesh has grown
+	case s.image[0] <= max(faint, low.q):
 		return nil
 	}
 	high := s.nodeAt(s.image)
 	high.q += 0.002 * min(high.q, 1)
-	err := s.place(&high, low.q, math.Inf(1))
-	s.nodes = append(s.nodes, high)
-	return err
+	if err := s.place(&high, low.q, math.Inf(1)); err != nil {
+		return err
+	}
+	if s.nodes = append(s.nodes, high); high.rising() > 0 && !high.root {
+		return errStuck // no strength rises from above all fixed points
+	}
+	return nil
 }
 
 // worthAnotherStep reports whether the plain step from state to image was long, which makes it the cheapest way down.
 func (s *search) worthAnotherStep() bool {
 	q, next := s.state[0], s.image[0]
-	return next < 0.5*q || s.patient && next < (1-3e-4)*q && q > 0.01*s.slack && s.applications < mostApplications/25
+	// A step that the mesh's noise could account for may pass a fixed point.
+	return next < 0.5*q || s.patient && next < (1-max(3e-4, 2*s.noise()))*q && q > foothill*s.slack && s.applications < mostApplications/25
 }
 
 // between returns a node that is needed between neighbours a and b, if any is.
@@ -107,12 +115,19 @@ func (s *search) between(a, b *node) (n node, needed bool, err error) {
 	switch {
 	case b.vague > 0 && a.prior:
 		return n, false, nil
+	case s.atThreshold(a) && s.model.needsPatience() && s.model.onset() > 1:
+		n = s.foothillOf(a)
+		return n, n.q < b.q, nil
 	case s.atThreshold(a) && b.q < 1.5*q:
 		return s.interpolate(a, b)
 	case !s.atThreshold(a):
 		if q, needed = s.probe(a, b); !needed {
 			return n, false, nil
 		}
+	}
+	if s.model.needsPatience() && q > foothill*s.slack {
+		// Other sheets come near below the slack, so the curve is followed down in steps that its tangent covers.
+		q = max(q, 0.72*min(b.q, 4*s.slack))
 	}
 	n = s.guess(a, b, q)
 	return n, true, s.place(&n, a.q, b.q)
@@ -185,8 +200,9 @@ func (s *search) probe(a, b *node) (q float64, open bool) {
 	if s.single || a.drift() >= width || -b.drift() >= width || width < 1e-6*b.q || b.q < s.negligible || a.vague+b.vague > 0 {
 		return 0, false
 	}
-	// While a faint source still shapes the state, its slope says nothing of stronger ones.
-	if a.bend < -0.03 && !a.root && b.q > 20*a.q {
+	// While a faint source still shapes the state, its slope says nothing of stronger ones. Beside
+	// a zero rate that fades as a small power of the strength, and may yet take all of a small excess.
+	if a.bend < -0.03*min(1, math.Abs(a.excess)) && !a.root && b.q > 20*a.q {
 		return min(30*a.q, math.Sqrt(a.q*b.q)), true
 	}
 	// A tangent that soon reaches zero points to a root too near its end for the cubic to show.

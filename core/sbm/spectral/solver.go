@@ -36,12 +36,23 @@ func (s *Solver) Solve(m *Model, tolerance float64) (found []FixedPoint, best in
 	}
 	if distance := m.cornerDistance(); distance > cornerRadius || s.solveCorner(m, distance, tolerance) != nil {
 		err = s.solveOnMeshes(m, tolerance)
-		// The winner of a close race is worth every digit that rounding leaves.
-		if err == nil && s.tied() && s.solveOnMeshes(m, min(tolerance, tieBreak)) != nil {
-			err = s.solveOnMeshes(m, tolerance)
+		if err == nil && s.tied() {
+			s.breakTie(m, min(tolerance, tieBreak))
 		}
 	}
 	return s.found, s.best, err
+}
+
+// breakTie solves again, since the winner of a close race is worth every digit that rounding leaves.
+// The first answer stands if rounding leaves none, or leads to other fixed points.
+func (s *Solver) breakTie(m *Model, tolerance float64) {
+	first, best := slices.Clone(s.found), s.best
+	same := func(a, b FixedPoint) bool {
+		return math.Abs(a.Overlaps[0]-b.Overlaps[0]) <= a.OverlapError+b.OverlapError
+	}
+	if s.solveOnMeshes(m, tolerance) != nil || !slices.EqualFunc(first, s.found, same) {
+		s.found, s.best = first, best
+	}
 }
 
 // tied reports whether the errors leave the best fixed point in doubt.
@@ -55,10 +66,12 @@ func (s *Solver) tied() bool {
 	return false
 }
 
-// solveOnMeshes chooses how to search. With a rare label beside a zero rate, the curve has other sheets, of
-// shapes that no law has. Plain steps cannot reach those, so they go first, though at the very corner they can stall.
+// needsPatience reports a rare label beside a zero rate. The curve then has other sheets, of shapes that no law has.
+func (m *Model) needsPatience() bool { return m.slack() < 0.2 && m.rarest() < 0.15 }
+
+// solveOnMeshes chooses how to search. Plain steps cannot reach other sheets, so they go first, though at the very corner they can stall.
 func (s *Solver) solveOnMeshes(m *Model, tolerance float64) error {
-	if m.slack() < 0.2 && m.rarest() < 0.15 && s.refine(m, tolerance, true) == nil {
+	if m.needsPatience() && s.refine(m, tolerance, true) == nil {
 		return nil
 	}
 	return s.refine(m, tolerance, false)
@@ -71,9 +84,11 @@ func (s *Solver) refine(m *Model, tolerance float64, patient bool) error {
 	s.arena.reset()
 	s.current, s.roots = nil, s.roots[:0]
 	rarest := m.rarest()
-	// If the coarse mesh fails, it leaves no roots.
-	_ = s.climb(m, sizeFor(1e-3, 1e-3, rarest, false), tolerance, false)
 	aim, soft := min(10*tolerance, 1e-5), m.slack() < 0.05
+	// If the coarse mesh fails, it leaves no roots. Its errors could grow through many plain steps.
+	if !patient || !soft {
+		_ = s.climb(m, sizeFor(1e-3, 1e-3, rarest, false), tolerance, false)
+	}
 	for ; ; aim, soft = max(finest, aim/1000), true {
 		err := s.climb(m, sizeFor(aim, max(aim/30, finest), rarest, soft), tolerance, true)
 		if err == nil {
@@ -103,7 +118,9 @@ func (s *Solver) climb(m *Model, to size, tolerance float64, polish bool) error 
 	}
 	next.build(m, s.meshes.get(to), &s.arena)
 	s.current = next
-	if len(s.roots) > 0 && !slices.ContainsFunc(s.roots, func(n node) bool { return n.vague > 0 }) {
+	// A source too faint for the last mesh may show on this one.
+	unsure := func(n node) bool { return n.vague > 0 || n.prior && !m.Uninformative }
+	if len(s.roots) > 0 && !slices.ContainsFunc(s.roots, unsure) {
 		for i, n := range s.roots {
 			if !n.prior {
 				s.roots[i] = next.nodeAt(from.transfer(vec.ScaleTo(from.state, n.q, n.shape), next.operator))

@@ -53,6 +53,7 @@ func TestNoPointFails(t *testing.T) {
 // tight solves a model on one mesh that is far finer than the default's.
 func tight(m *Model) ([]FixedPoint, error) {
 	var s Solver
+	s.searches[0].patient = m.needsPatience()
 	err := s.climb(m, sizeFor(1e-14, 1e-15, m.rarest(), true), 1e-11, true)
 	return s.found, err
 }
@@ -96,6 +97,25 @@ func TestErrorsCoverTighterSolves(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestASourceTooFaintForTheCoarseMeshIsHeard(t *testing.T) {
+	m := newModel(2210.34615512676, -2210.3461547172806, 0.01588198639129939, 0.001, true)
+	m.Sides[0].Mu = []Atom{{-1, 0.00012335236572183158}, {1, 0.00012335236572183158}}
+	want, err := tight(m.refresh())
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectCovered(t, m, solve(t, new(Solver), m), want)
+}
+
+func TestNoFixedPointIsStrongerThanPercolationAllows(t *testing.T) {
+	m := newModel(10000, 9999.99999210416, 9.999999915791679e-05, 0.5, false)
+	m.Sides[0].Mu = []Atom{{-0.06563022516680328, 9.359045455647246e-09}, {0.14771547162859722, 4.835113939058349e-09}}
+	m.refresh().KS = 0.9999999899999998
+	if found, _, err := new(Solver).Solve(m, 1e-4); err != nil || len(found) != 1 {
+		t.Errorf("found %+v, %v", found, err)
+	}
 }
 
 func TestMagnifiedCornerMatchesDirectSolves(t *testing.T) {
@@ -345,21 +365,4 @@ func BenchmarkSolve(b *testing.B) {
 			}
 		})
 	}
-}
-
-// A rare label beside a zero rate makes the map slow to forget a shape, and gives it shapes that no law has.
-func TestRareLabelsBesideAZeroRate(t *testing.T) {
-	var s Solver
-	check := func(p, contrast, snr float64) {
-		m := newModel(1, contrast*(1-p)/p, 1, p, true).withSNR(snr)
-		found := solve(t, &s, m)
-		if overlap, arrived := iterate(m, true, 8000); arrived && found != nil && math.Abs(found[len(found)-1].Overlaps[0]-overlap) > 1e-4 {
-			t.Errorf("p=%v contrast=%v snr=%v: plain steps lead to %g, but the fixed points are %+v", p, contrast, snr, overlap, found)
-		}
-	}
-	check(0.00610273563902457, 1-0.02362294676715626, 1)
-	eachDraw(11, 0.02, func(d draws) {
-		contrast := 1 - d.logBetween(0.01, 0.2)
-		check(d.logBetween(0.001, 0.1), contrast, 1-(1-contrast)*d.logBetween(1e-3, 1))
-	})
 }

@@ -23,6 +23,19 @@ func (m *Model) onset() (slope float64) {
 	return slope
 }
 
+// foothill is the share of the slack up to which the gain follows its onset.
+const foothill = 0.01
+
+// foothillOf stands in for the anchor with a rare label beside a zero rate, where a mesh's noise is too much
+// amplified to measure one. The gain rises steeply there, so no stable root is near, and the onset gives this node to a tenth.
+func (s *search) foothillOf(prior *node) node {
+	n := s.nodeAt(s.gaussian())
+	n.q = foothill * s.slack
+	n.bend = s.model.onset() * n.q
+	n.excess = prior.excess + n.bend
+	return n
+}
+
 // interpolate returns the stable root between the prior and the anchor, if there is one.
 func (s *search) interpolate(prior, anchor *node) (root node, found bool, err error) {
 	if anchor.falling() > 0 {
