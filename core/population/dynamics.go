@@ -137,11 +137,11 @@ func (d *dynamics) start(random *rand.PCG, knowing int) error {
 
 // sweep replaces every member.
 func (d *dynamics) sweep() (sample, error) {
-	return d.pass(func(g *group, _ int) error {
+	return d.pass(func(g *group, round int) error {
 		if err := d.listen(g); err != nil {
 			return err
 		}
-		d.normalise(g)
+		d.normalise(g, round)
 		d.measure(g)
 		return d.report(d.width)
 	})
@@ -211,7 +211,7 @@ func (d *dynamics) listen(g *group) error {
 }
 
 // normalise turns logs into the batch's beliefs, and measures their entropy and accuracy.
-func (d *dynamics) normalise(g *group) {
+func (d *dynamics) normalise(g *group, round int) {
 	top, sum := d.row, d.sum
 	copy(top, d.logs[0])
 	for _, row := range d.logs[1:] {
@@ -238,6 +238,9 @@ func (d *dynamics) normalise(g *group) {
 	}
 	d.now.information -= d.weight(g) * entropy
 	d.now.accuracy += d.weight(g) * vec.Dot(top, d.ones) / float64(len(d.Sides))
+	if round == 0 { // one batch is sample enough
+		d.now.ties += g.share * d.tied() / float64(len(d.Sides))
+	}
 }
 
 // speak turns the batch's beliefs into messages, and stores them.

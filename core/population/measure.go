@@ -1,6 +1,8 @@
 package population
 
 import (
+	"math"
+
 	"github.com/phasescan/phasescan/core/vec"
 )
 
@@ -8,10 +10,29 @@ import (
 type sample struct {
 	information, accuracy float64
 	overlaps              [2]float64
+	ties                  float64 // the share of nodes whose best guess the population's noise could change
 }
 
 // weight is the share of a side's nodes that one member of g stands for.
 func (d *dynamics) weight(g *group) float64 { return g.share / float64(d.size()) }
+
+// noise is the relative size of a group's fluctuations.
+func (d *dynamics) noise() float64 { return 1 / math.Sqrt(float64(d.size())) }
+
+// tied returns the share of the batch in which a second label is within the noise of the best, whose log-weight is 0.
+func (d *dynamics) tied() float64 {
+	tied, near := 0, -4*d.noise()
+	for i := range d.width {
+		rivals := 0
+		for _, row := range d.logs {
+			if row[i] > near {
+				rivals++
+			}
+		}
+		tied += min(rivals/2, 1)
+	}
+	return float64(tied) / float64(d.width)
+}
 
 // measure adds the batch to the overlap: the variance of the posterior mean over that of the label.
 func (d *dynamics) measure(g *group) {

@@ -15,6 +15,8 @@ const (
 	mostSweeps = 1 << 21
 	// bias over one label's population bounds the error that no number of sweeps removes.
 	bias = 0.1
+	// tieBias times the noise is about the excess accuracy of a node at a tie. It was measured against the spectral method.
+	tieBias = 0.6
 )
 
 // MembersFor is the population that leaves most of this error to sampling.
@@ -176,5 +178,11 @@ func (r *run) summarise() Branch {
 		}
 		*estimates[i] = Estimate{s.mean, err}
 	}
+	// Noise of either sign favours one label at a tie, so it raises the accuracy however long the run.
+	ties := 0.0
+	for _, s := range kept {
+		ties += s.ties / float64(len(kept))
+	}
+	b.Accuracy.Error = math.Hypot(b.Accuracy.Error, tieBias*ties*r.noise())
 	return b
 }

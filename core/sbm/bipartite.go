@@ -11,7 +11,6 @@ import (
 func bipartiteFamily() *family {
 	return &family{
 		name:    "sbm-bipartite",
-		version: "2",
 		summary: "the bipartite block model, with two communities on each side",
 		conventions: "Sides X and Y have N nodes each, with labels ±1. A node of each is joined with probability t(c + ΔXY)/N.\n" +
 			"The mutual information and free energy are over N, not 2N. The informed and uninformed overlaps are side X's.\n" +

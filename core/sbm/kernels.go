@@ -11,6 +11,9 @@ import (
 	"github.com/phasescan/phasescan/core/sbm/spectral"
 )
 
+// version is that of every kernel here, since they share their solvers.
+const version = "2"
+
 // Kernels lists the package's kernels.
 func Kernels() []kernel.Kernel {
 	return []kernel.Kernel{sbmFamily().kernel(), bipartiteFamily().kernel(), pottsFamily().kernel()}
@@ -18,7 +21,7 @@ func Kernels() []kernel.Kernel {
 
 // family is what sets one kernel apart from the others.
 type family struct {
-	name, version, summary, conventions string
+	name, summary, conventions string
 
 	params     []param
 	quantities []quantity
@@ -35,7 +38,7 @@ type family struct {
 
 func (f *family) kernel() kernel.Kernel {
 	d := kernel.Description{
-		Name: f.name, Version: f.version, Summary: f.summary, Conventions: f.conventions + "\n\n" + conventionsTable,
+		Name: f.name, Version: version, Summary: f.summary, Conventions: f.conventions + "\n\n" + conventionsTable,
 		Figures: f.figures, Lines: lines(),
 	}
 	for _, p := range f.params {

@@ -10,7 +10,6 @@ import (
 func pottsFamily() *family {
 	return &family{
 		name:    "potts",
-		version: "1",
 		summary: "q equal communities, and planted colouring, by population dynamics",
 		conventions: "Two of N nodes are joined with probability c_in/N within a community and c_out/N between. The mean degree is\n" +
 			"c = (c_in + (q−1)c_out)/q. With b a node's posterior vector, every overlap is (q·E|b|² − 1)/(q − 1).\n" +

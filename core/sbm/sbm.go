@@ -14,7 +14,6 @@ func sbmFamily() *family {
 	p.Excludes = []string{"prior"}
 	return &family{
 		name:    "sbm",
-		version: "2",
 		summary: "the sparse stochastic block model: mutual information, overlap and detectability",
 		conventions: "N nodes have labels σ, and two are joined with probability t(c + Δσσ')/N. The mean degree is t(c + Δm²),\n" +
 			"where m is the mean label: c itself if t = 1 and m = 0. With labels ±1 and p ≠ ½, degrees reveal the labels and\n" +
