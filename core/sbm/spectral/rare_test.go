@@ -63,6 +63,13 @@ func TestRareLabelsScaleWithTheSlack(t *testing.T) {
 		}
 	}
 	if !testing.Short() {
+		corner := newModel(353.77448202975904, 230298.33593694412, 0.0028266594986234256, 0.9984661988074285, true)
+		corner.KS = 1
+		for _, f := range solve(t, &s, corner) {
+			if f.Overlaps[0] > f.OverlapError+1e-15 {
+				t.Errorf("%v: the slack is only rounding, but found %+v", corner, f)
+			}
+		}
 		check(0.0047485017791407, 5.479261298772824e-05, 0)
 		check(0.12361084952441226, 6.005039728430632e-06, 0)
 		check(0.0014726850717959891, 7.830069246676915e-05, 0.13589277941219888)

@@ -115,7 +115,7 @@ func (s *search) between(a, b *node) (n node, needed bool, err error) {
 	switch {
 	case b.vague > 0 && a.prior:
 		return n, false, nil
-	case s.atThreshold(a) && s.model.needsPatience() && s.model.onset() > 1:
+	case s.atThreshold(a) && s.model.needsPatience() && s.model.onset() > 1 && s.slack > s.negligible:
 		n = s.foothillOf(a)
 		return n, n.q < b.q, nil
 	case s.atThreshold(a) && b.q < 1.5*q:
@@ -202,7 +202,7 @@ func (s *search) probe(a, b *node) (q float64, open bool) {
 	}
 	// While a faint source still shapes the state, its slope says nothing of stronger ones. Beside
 	// a zero rate that fades as a small power of the strength, and may yet take all of a small excess.
-	if a.bend < -0.03*min(1, math.Abs(a.excess)) && !a.root && b.q > 20*a.q {
+	if (a.bend < -0.03 || a.excess > 0 && a.bend < -0.03*a.excess) && !a.root && b.q > 20*a.q {
 		return min(30*a.q, math.Sqrt(a.q*b.q)), true
 	}
 	// A tangent that soon reaches zero points to a root too near its end for the cubic to show.
