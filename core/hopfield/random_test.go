@@ -130,11 +130,10 @@ func TestNoSteppedLandscapeFails(t *testing.T) {
 
 func TestErrorsCoverMuchTighterSolves(t *testing.T) {
 	b := newBench()
-	draws(0.25, func(d *dice) {
-		alpha, temp, m := d.hard()
+	check := func(alpha, temp, m float64) {
 		args := spell("hopfield alpha T m", alpha, temp, m)
 		tight := b.at(t, args+" tol=1e-11")
-		for _, tol := range []float64{1e-9, 1e-6} {
+		for _, tol := range []float64{1e-9, 1e-6, 1e-4} {
 			r := b.at(t, args+" tol="+strconv.FormatFloat(tol, 'g', -1, 64))
 			r.near(t, "t_lambda", tight.cells["t_lambda"], r.cells["error"]+tight.cells["error"])
 			r.near(t, "field", tight.cells["field"], 100*tol)
@@ -143,7 +142,9 @@ func TestErrorsCoverMuchTighterSolves(t *testing.T) {
 			r.near(t, "q_min", tight.cells["q_min"], 1e-4)
 			r.near(t, "q_max", tight.cells["q_max"], 1e-4)
 		}
-	})
+	}
+	check(0.001711790228522392, 0, 0.9957323843988507) // breaking shows in q_min alone
+	draws(0.25, func(d *dice) { check(d.hard()) })
 }
 
 func TestLandscapeErrorsCoverMuchTighterSolves(t *testing.T) {

@@ -17,7 +17,13 @@ func (s *Solver) full(p Problem, goal Goal, symmetric Solution) (out Solution, r
 	thaw := s.thaw(p, goal, symmetric, computed)
 	c.t = max(computed, thaw.t)
 	instability := (1-symmetric.Replicon)*max(p.T, frozen*computed)/c.t - 1
-	if c.t > p.T && instability < 0.3 {
+	const least = 0.3 // the instability worth solving for at a raised temperature
+	if onset := (1 + instability) * c.t; instability < least && (onset-p.T)*symmetric.Chi > 0.8*goal.Ends {
+		// The support's lower end stays about where breaking sets in, which is too far from the symmetric overlap.
+		c.t = max(computed, onset/(1.01+least))
+		instability = onset/c.t - 1
+	}
+	if c.t > p.T && instability < least {
 		symmetric.Error += 2 * thaw.value
 		symmetric.SlopeError += 2 * thaw.slope
 		return symmetric, false, nil
@@ -77,6 +83,10 @@ func (s *Solver) thaw(p Problem, goal Goal, symmetric Solution, computed float64
 	leverage := 3 + (s.ising.strongestField()+math.Sqrt(v))/(v*density)
 	value := min(goal.Value, goal.slope()/leverage) / 10
 	t := min(max(math.Sqrt(value/(0.85*density)), math.Cbrt(2*value*stiffness)), 0.02*math.Sqrt(v))
+	// The top of the support is at about 1 − 1.5·T·t/w², and never below the symmetric overlap.
+	if p.T*symmetric.Chi > goal.Ends/2 {
+		t = min(t, p.T+goal.Ends*stiffness/(3*p.T))
+	}
 	return thaw{t, value, value * leverage}
 }
 
