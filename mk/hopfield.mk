@@ -5,4 +5,4 @@ prove-hopfield: ## Solve 100,000 hard Hopfield slices and 25,000 landscapes, and
 
 .PHONY: test-avx512
 test-avx512: ## Test the AVX-512 routines and both solvers on an emulated CPU (as root, on Debian)
-	scripts/emulate-avx512.sh core/vec:. core/parisi:. core/sbm:Reference
+	scripts/emulate-avx512.sh core/vec:. core/pack:. core/parisi:. core/sbm:Reference
