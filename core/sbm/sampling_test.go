@@ -17,7 +17,7 @@ func TestPopulationAgreesWithSpectral(t *testing.T) {
 		"sbm c=4 delta=9 p=0.1 labels=[1,0]",
 		"sbm c=20 delta=80.61 p=0.05 labels=balanced",
 		"sbm c=3 delta=1",
-		"sbm c=1.3 delta=-1.3", // most nodes know nothing, and so are at a tie
+		"sbm c=1.3 delta=-1.3",                                 // most nodes know nothing, and so are at a tie
 		"sbm c=62.43 delta=2159 t=0.004222 labels=[1,0.01287]", // the lattice wraps around onto a heavy atom
 	} {
 		exact, o := try(t, model, "accuracy"), try(t, model+" method=population population=8000", "accuracy")
