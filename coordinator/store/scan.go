@@ -90,8 +90,7 @@ func (w *window) blocks() []span.Span {
 
 func (w *window) fill(blocks span.Span, rows *grid.Rows) {
 	start := w.grid.Start(blocks.First)
-	first := w.grid.Block(blocks.First)
-	if first.Stride == 1 {
+	if first := w.grid.Block(blocks.First); first.Stride == 1 {
 		w.place(grid.Block{First: first.First, Stride: 1, Len: w.grid.Start(blocks.End) - start}, rows, 0)
 	} else {
 		for b, row := blocks.First, int64(0); b < blocks.End; b++ {
@@ -101,11 +100,7 @@ func (w *window) fill(blocks span.Span, rows *grid.Rows) {
 		}
 	}
 	for _, f := range rows.Faults {
-		index := start + int64(f.Row)
-		if first.Stride > 1 {
-			index = w.grid.Index(index)
-		}
-		if index >= w.first && index < w.end {
+		if index := w.grid.Index(start + int64(f.Row)); index >= w.first && index < w.end {
 			w.fault(index-w.first, f)
 		}
 	}

@@ -88,6 +88,9 @@ func (s *Sweep) Position(index int64) int64 {
 
 // Index returns the index of the point at this position.
 func (s *Sweep) Index(position int64) int64 {
+	if s.blocks.stride == 1 {
+		return position
+	}
 	// The blocks of one cut fill the same range of positions as of indices.
 	b, _ := s.Locate(position - position%s.blocks.stride)
 	block := s.Block(b)
