@@ -99,7 +99,9 @@ func (c *cursor) see(index int64, now *sample, sides []int) (complete *track) {
 
 // advance moves to the coordinate of the point with this index.
 func (c *cursor) advance(index int64) {
-	if c.next, c.coordinate = 0, c.coordinate+1; index > c.end || index == 0 || c.coordinate == c.Len() {
+	c.next, c.coordinate = 0, c.coordinate+1
+	// Dividing is needed only at the start, at the end of a row, and after points that were passed over.
+	if index == 0 || c.coordinate == c.Len() || index > c.end {
 		c.coordinate, c.end = index/c.Stride%c.Len(), index-index%c.Stride
 	}
 	c.end += c.Stride

@@ -8,7 +8,7 @@ import "math"
 type DoubleDouble struct{ Hi, Lo float64 }
 
 // Progression sets dst[i] = origin + (first+i)·step, worked out in twice the precision. first is
-// a whole number. Unlike the other routines, it gives the same bits on every CPU.
+// a whole number. It gives the same bits on every CPU.
 func Progression(dst []float64, first float64, origin, step DoubleDouble) {
 	done := 0
 	if lanes > 1 && len(dst) >= lanes {
