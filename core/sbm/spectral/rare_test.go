@@ -28,7 +28,7 @@ func TestRareLabelsLeadWherePlainIterationDoes(t *testing.T) {
 			if !informed && math.Abs(m.KS-1) < 1e-3 {
 				continue // it would not arrive
 			}
-			overlap, arrived := iterate(m, informed, 4000)
+			overlap, arrived := iterate(m, informed, 8000)
 			if arrived && math.Abs(found[i*(len(found)-1)].Overlaps[0]-overlap) > max(1e-4, 100*tol) {
 				t.Errorf("%v at %g: plain steps (informed: %v) lead to %g, but the fixed points are %+v", m, tol, informed, overlap, found)
 			}
