@@ -35,7 +35,7 @@ func (g orderedGroup) Fields() []parquet.Field {
 	return fields
 }
 
-// fastSnappy is the Snappy format at a third of the library's effort, which gains little on numbers.
+// fastSnappy is the Snappy format with a quicker search than the library's, whose effort gains little on numbers.
 type fastSnappy struct{ compress.Codec }
 
 func (fastSnappy) Encode(dst, src []byte) ([]byte, error) {

@@ -63,7 +63,7 @@ func (d *Driver) scalar() bool {
 }
 
 // hurry goes on from a row that has just been solved, for as long as each gives one finite number and
-// nothing else, and returns the last row that it solved. The general way would double a very cheap point's time.
+// nothing else, and returns the last row that it solved. The general way would triple a very cheap point's time.
 func (d *Driver) hurry(first, row, end int, err error) (int, error) {
 	numbers := d.numbers[row-first+1:]
 	cells := d.rows.Values[0][row:][:len(numbers)]

@@ -65,7 +65,7 @@ func padding(widths []byte, n int) int {
 }
 
 // trim writes whole groups, and returns how much of out they take. A pair of residues fills
-// whole bytes. The loops over pairs are written out, here and in decodeFrame, which halves their time.
+// whole bytes. The loops over pairs are written out, here and in decodeFrame, since the compiler does not unroll them.
 func trim(widths, out []byte, residues []uint64) (size int) {
 	for g := range widths {
 		r, to := (*[group]uint64)(residues[g*group:]), (*[reach]byte)(out[size:])

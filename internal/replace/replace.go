@@ -12,7 +12,7 @@ import (
 )
 
 // Draft is a file that is being written, by one goroutine. It goes to the disk as
-// it grows, since waiting for all of it at the end would double the time of a large export.
+// it grows, so that a large export does not wait for all of it at the end.
 type Draft struct {
 	file     *os.File
 	unsynced int

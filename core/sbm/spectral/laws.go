@@ -34,7 +34,7 @@ func (f *FixedPoint) Accuracy() (float64, error) {
 	for n := coarsestLattice; n <= finestLattice; n *= 4 {
 		f.refine(laws, n)
 		accuracy := laws[0].accuracy()
-		// The mesh's E x² is an independent check, and errs by some four times as much as the accuracy.
+		// The lattice must also reproduce the mesh's E x², which is more sensitive than the accuracy.
 		change, previous = max(math.Abs(accuracy-previous), math.Abs(laws[0].square()-square)/8), accuracy
 		if change < AccuracyTolerance/4 || n == finestLattice && change < AccuracyTolerance {
 			return min(max(accuracy, lo), hi), nil
