@@ -15,8 +15,7 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
-    # Imports point one way: cmd → coordinator, worker → internal → proto → core.
-    # Tests may cross, since they join real parts.
+    # Imports point down the list of packages in docs/architecture.md. Tests may cross, since they join real parts.
     depguard:
       rules:
         core:
@@ -29,26 +28,50 @@ linters:
             - {pkg: os, desc: core does no I/O}
             - {pkg: net, desc: core does no I/O}
             - {pkg: log, desc: core does no I/O}
+        solvers:
+          files: ["${config-path}/core/solvers/**", "!$test"]
+          deny:
+            - {pkg: github.com/phasescan/phasescan/core/models, desc: an algorithm knows no model}
+            - {pkg: github.com/phasescan/phasescan/core/kernel, desc: an algorithm knows no kernel}
+            - {pkg: github.com/phasescan/phasescan/core/grid, desc: an algorithm knows no sweep}
         shared:
-          files: ["${config-path}/proto/**", "${config-path}/internal/**", "!$test"]
+          files: ["${config-path}/proto/**", "${config-path}/internal/**", "!**/internal/resulttest/**", "!$test"]
           deny:
-            - {pkg: github.com/phasescan/phasescan/coordinator, desc: the coordinator imports this package}
-            - {pkg: github.com/phasescan/phasescan/worker, desc: the worker imports this package}
-        coordinator:
-          files: ["${config-path}/coordinator/**", "!$test"]
+            - {pkg: github.com/phasescan/phasescan/scan, desc: imports point down the list in docs/architecture.md}
+            - {pkg: github.com/phasescan/phasescan/python, desc: imports point down the list in docs/architecture.md}
+            - {pkg: github.com/phasescan/phasescan/coordinator, desc: imports point down the list in docs/architecture.md}
+            - {pkg: github.com/phasescan/phasescan/worker, desc: imports point down the list in docs/architecture.md}
+            - {pkg: github.com/phasescan/phasescan/results, desc: imports point down the list in docs/architecture.md}
+            - {pkg: github.com/phasescan/phasescan/launch, desc: imports point down the list in docs/architecture.md}
+        launch:
+          files: ["${config-path}/launch/**", "!$test"]
           deny:
-            - {pkg: github.com/phasescan/phasescan/worker, desc: what both need goes in internal}
+            - {pkg: github.com/phasescan/phasescan/scan, desc: imports point down the list in docs/architecture.md}
+            - {pkg: github.com/phasescan/phasescan/coordinator, desc: imports point down the list in docs/architecture.md}
+            - {pkg: github.com/phasescan/phasescan/worker, desc: imports point down the list in docs/architecture.md}
+            - {pkg: github.com/phasescan/phasescan/results, desc: imports point down the list in docs/architecture.md}
+        results:
+          files: ["${config-path}/results/**", "!$test"]
+          deny:
+            - {pkg: github.com/phasescan/phasescan/scan, desc: results know only tables}
+            - {pkg: github.com/phasescan/phasescan/coordinator, desc: results know only tables}
+            - {pkg: github.com/phasescan/phasescan/worker, desc: results know only tables}
+            - {pkg: github.com/phasescan/phasescan/launch, desc: results know only tables}
         worker:
           files: ["${config-path}/worker/**", "!$test"]
           deny:
-            - {pkg: github.com/phasescan/phasescan/coordinator, desc: what both need goes in internal}
-        no-physics:
-          files: ["${config-path}/coordinator/**", "${config-path}/worker/**", "${config-path}/proto/**", "${config-path}/internal/**", "!$test"]
+            - {pkg: github.com/phasescan/phasescan/scan, desc: imports point down the list in docs/architecture.md}
+            - {pkg: github.com/phasescan/phasescan/coordinator, desc: imports point down the list in docs/architecture.md}
+        coordinator:
+          files: ["${config-path}/coordinator/**", "!$test"]
           deny:
-            - {pkg: github.com/phasescan/phasescan/core/hopfield, desc: the engine works from a kernel's description}
-            - {pkg: github.com/phasescan/phasescan/core/parisi, desc: the engine works from a kernel's description}
-            - {pkg: github.com/phasescan/phasescan/core/population, desc: the engine works from a kernel's description}
-            - {pkg: github.com/phasescan/phasescan/core/sbm, desc: the engine works from a kernel's description}
+            - {pkg: github.com/phasescan/phasescan/scan, desc: imports point down the list in docs/architecture.md}
+            - {pkg: github.com/phasescan/phasescan/worker, desc: what both need goes in internal}
+        no-physics:
+          files: ["${config-path}/coordinator/**", "${config-path}/worker/**", "${config-path}/results/**", "${config-path}/launch/**", "${config-path}/proto/**", "${config-path}/internal/**", "!$test"]
+          deny:
+            - {pkg: github.com/phasescan/phasescan/core/models, desc: the engine works from a kernel's description}
+            - {pkg: github.com/phasescan/phasescan/core/solvers, desc: the engine works from a kernel's description}
   exclusions:
     presets: [std-error-handling]
 

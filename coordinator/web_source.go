@@ -3,8 +3,8 @@ package coordinator
 import (
 	"context"
 
-	"github.com/phasescan/phasescan/coordinator/web"
 	"github.com/phasescan/phasescan/core/table"
+	"github.com/phasescan/phasescan/results/web"
 )
 
 // WebSource returns what the live page shows. It can still be read after Close.

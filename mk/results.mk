@@ -5,11 +5,11 @@ CI_TARGETS += test-export test-browser
 .PHONY: test-export test-browser test-colouring images bench-results
 
 test-export: ## Load every export with pandas and NumPy (PYTHON needs pandas and pyarrow)
-	go test -count=1 -tags python -run Pandas ./coordinator/export
+	go test -count=1 -tags python -run Pandas ./results/export
 
 test-browser: ## Test the web page in Chromium; TESTFLAGS='-screenshots DIR' keeps pictures
 	command -v chromium >/dev/null || scripts/install-debian.sh chromium
-	go test -count=1 -tags browser -run Browser ./coordinator/web $(TESTFLAGS)
+	go test -count=1 -tags browser -run Browser ./results/web $(TESTFLAGS)
 
 test-colouring: build ## Find the three thresholds of planted 5-colouring (about a minute)
 	scripts/colouring.sh bin/phasescan

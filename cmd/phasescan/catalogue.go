@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/phasescan/phasescan/core/grid"
-	"github.com/phasescan/phasescan/core/hopfield"
 	"github.com/phasescan/phasescan/core/kernel"
-	"github.com/phasescan/phasescan/core/sbm"
+	"github.com/phasescan/phasescan/core/models/hopfield"
+	"github.com/phasescan/phasescan/core/models/sbm"
 	"github.com/phasescan/phasescan/worker/host"
 )
 

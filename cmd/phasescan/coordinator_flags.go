@@ -16,8 +16,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/phasescan/phasescan/coordinator"
-	"github.com/phasescan/phasescan/coordinator/web"
 	"github.com/phasescan/phasescan/internal/access"
+	"github.com/phasescan/phasescan/results/web"
 	"github.com/phasescan/phasescan/worker"
 )
 

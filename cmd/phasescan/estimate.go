@@ -7,8 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/phasescan/phasescan/coordinator/display"
 	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/results/display"
 	"github.com/phasescan/phasescan/worker"
 	"github.com/phasescan/phasescan/worker/host"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/phasescan/phasescan/coordinator/launch"
+	"github.com/phasescan/phasescan/launch"
 )
 
 // allocationCommand is what the batch script of a scan runs.

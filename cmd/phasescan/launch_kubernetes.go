@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/phasescan/phasescan/coordinator/launch"
+	"github.com/phasescan/phasescan/launch"
 )
 
 func kubernetesCommand() *cobra.Command {

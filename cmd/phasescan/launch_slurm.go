@@ -13,9 +13,9 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/phasescan/phasescan/coordinator/launch"
 	"github.com/phasescan/phasescan/internal/access"
 	"github.com/phasescan/phasescan/internal/sweepfile"
+	"github.com/phasescan/phasescan/launch"
 )
 
 type slurmFlags struct {

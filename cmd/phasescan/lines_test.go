@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"github.com/phasescan/phasescan/coordinator/boundary"
-	rt "github.com/phasescan/phasescan/coordinator/resulttest"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/table"
+	rt "github.com/phasescan/phasescan/internal/resulttest"
+	"github.com/phasescan/phasescan/results/lines"
 )
 
 func builtin(name string) *kernel.Kernel {
@@ -81,7 +82,7 @@ func TestKestenStigumLine(t *testing.T) {
 		pieces[curve.Line]++
 		for _, v := range curve.Vertices {
 			rt.CheckVertex(t, r.Sweep(), curve.Line, v, func(p kernel.Point) float64 {
-				if curve.Line == boundary.DomainLine {
+				if curve.Line == lines.DomainLine {
 					return math.Abs(p[delta].Number) - p[c].Number
 				}
 				return p[time].Number*p[delta].Number*p[delta].Number - p[c].Number

@@ -16,12 +16,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phasescan/phasescan/coordinator"
-	"github.com/phasescan/phasescan/coordinator/display"
-	"github.com/phasescan/phasescan/coordinator/export"
 	"github.com/phasescan/phasescan/core/table"
 	"github.com/phasescan/phasescan/internal/access"
 	"github.com/phasescan/phasescan/internal/replace"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+	"github.com/phasescan/phasescan/results/display"
+	"github.com/phasescan/phasescan/results/export"
 	"github.com/phasescan/phasescan/worker"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phasescan/phasescan/python"
 	"github.com/phasescan/phasescan/worker/conformance"
 	"github.com/phasescan/phasescan/worker/host"
-	"github.com/phasescan/phasescan/worker/sdk/python"
 )
 
 func pluginCommand() *cobra.Command {

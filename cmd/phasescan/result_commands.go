@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/phasescan/phasescan/coordinator/export"
-	"github.com/phasescan/phasescan/coordinator/figure"
 	"github.com/phasescan/phasescan/core/table"
+	"github.com/phasescan/phasescan/results/export"
+	"github.com/phasescan/phasescan/results/figure"
 )
 
 func resultCommands() []*cobra.Command { return []*cobra.Command{exportCommand(), plotCommand()} }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/phasescan/phasescan/coordinator/launch"
+	"github.com/phasescan/phasescan/launch"
 )
 
 var launchSlurm = []string{"phasescan", "launch", "slurm"}

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/phasescan/phasescan/coordinator/figure"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/internal/report"
 	"github.com/phasescan/phasescan/internal/sweepfile"
+	"github.com/phasescan/phasescan/results/figure"
 )
 
 type solveFlags struct {

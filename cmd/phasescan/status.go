@@ -14,8 +14,8 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/phasescan/phasescan/coordinator/client"
-	"github.com/phasescan/phasescan/coordinator/display"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+	"github.com/phasescan/phasescan/results/display"
 )
 
 func statusCommand() *cobra.Command {

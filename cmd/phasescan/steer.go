@@ -10,10 +10,10 @@ import (
 
 	"github.com/phasescan/phasescan/coordinator"
 	"github.com/phasescan/phasescan/coordinator/client"
-	"github.com/phasescan/phasescan/coordinator/display"
-	"github.com/phasescan/phasescan/coordinator/launch"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/internal/sweepfile"
+	"github.com/phasescan/phasescan/launch"
+	"github.com/phasescan/phasescan/results/display"
 )
 
 func cancelCommand() *cobra.Command {

@@ -14,11 +14,11 @@ import (
 
 	"github.com/phasescan/phasescan/coordinator"
 	"github.com/phasescan/phasescan/coordinator/client"
-	"github.com/phasescan/phasescan/coordinator/launch"
 	"github.com/phasescan/phasescan/coordinator/owner"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/table"
 	"github.com/phasescan/phasescan/internal/access"
+	"github.com/phasescan/phasescan/launch"
 )
 
 // targetHelp ends the help of each command that takes a TARGET.

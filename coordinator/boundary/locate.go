@@ -1,6 +1,10 @@
 package boundary
 
-import "math"
+import (
+	"math"
+
+	"github.com/phasescan/phasescan/results/lines"
+)
 
 // finding is one point of a line.
 type finding struct {
@@ -64,14 +68,14 @@ func (p *plan) findings(k *track) []finding {
 // lineName names a change of phase that no indicator marks.
 func (p *plan) lineName(b bracket) string {
 	if b.low == p.phase.outside || b.high == p.phase.outside {
-		return DomainLine
+		return lines.DomainLine
 	}
 	for _, w := range p.parting {
 		if p.parts(w, b.low, b.high) {
 			return w.line.Name
 		}
 	}
-	return PhaseLine
+	return lines.PhaseLine
 }
 
 // locate returns the best place in a bracket, and an error that reaches both of its ends.

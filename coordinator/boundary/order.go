@@ -7,10 +7,11 @@ import (
 
 	"github.com/phasescan/phasescan/core/contour"
 	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/results/lines"
 )
 
 // curves orders the findings of all tracks, slice by slice of the other axes.
-func (p *plan) curves(tracks []*track) []Curve {
+func (p *plan) curves(tracks []*track) []lines.Curve {
 	bySlice := map[int64][]finding{}
 	for _, k := range tracks {
 		slice := k.start
@@ -19,13 +20,13 @@ func (p *plan) curves(tracks []*track) []Curve {
 		}
 		bySlice[slice] = append(bySlice[slice], p.findings(k)...)
 	}
-	var curves []Curve
+	var curves []lines.Curve
 	for _, slice := range slices.Sorted(maps.Keys(bySlice)) {
 		found := bySlice[slice]
 		if len(p.layout.Plane) == 1 {
 			slices.SortStableFunc(found, func(a, b finding) int { return cmp.Compare(a.at, b.at) })
 			for _, f := range found {
-				curves = append(curves, Curve{Line: f.line, Vertices: []Vertex{p.vertex(&f, false)}})
+				curves = append(curves, lines.Curve{Line: f.line, Vertices: []lines.Vertex{p.vertex(&f, false)}})
 			}
 			continue
 		}
@@ -36,8 +37,8 @@ func (p *plan) curves(tracks []*track) []Curve {
 	return curves
 }
 
-func (p *plan) vertex(f *finding, swap bool) Vertex {
-	v := Vertex{From: f.phases[0], To: f.phases[1], Point: p.sweep.Point(f.start, nil), Error: f.error, Along: f.axis}
+func (p *plan) vertex(f *finding, swap bool) lines.Vertex {
+	v := lines.Vertex{From: f.phases[0], To: f.phases[1], Point: p.sweep.Point(f.start, nil), Error: f.error, Along: f.axis}
 	v.Point[f.Param] = kernel.Num(f.at)
 	if swap {
 		v.From, v.To = v.To, v.From
@@ -46,7 +47,7 @@ func (p *plan) vertex(f *finding, swap bool) Vertex {
 }
 
 // link appends the curves through the findings of one family in one plane.
-func (p *plan) link(curves []Curve, found []finding) []Curve {
+func (p *plan) link(curves []lines.Curve, found []finding) []lines.Curve {
 	if len(found) == 0 {
 		return curves
 	}
@@ -77,7 +78,7 @@ func (p *plan) link(curves []Curve, found []finding) []Curve {
 		for n, k := range order {
 			f := &found[k]
 			if n == 0 || f.line != found[order[n-1]].line {
-				curves = append(curves, Curve{Line: f.line})
+				curves = append(curves, lines.Curve{Line: f.line})
 			} else if crossings[k].At == crossings[order[n-1]].At {
 				continue // A line through a point of the grid is found along both axes.
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/table"
+	"github.com/phasescan/phasescan/results/lines"
 )
 
 // Solver returns a row for each of the points, as a grid.Task of them does. Rounds
@@ -20,7 +21,7 @@ type Solver func(ctx context.Context, round int, points []kernel.Point) (*grid.R
 func Refine(ctx context.Context, t table.Table, solve Solver) ([]byte, error) {
 	p := newPlan(t.Sweep())
 	if len(p.directions) == 0 || p.phases == nil && len(p.free) == 0 {
-		return encode(p.sweep, nil)
+		return lines.Encode(p.sweep, nil)
 	}
 	tracks, err := p.survey(ctx, t)
 	if err != nil {
@@ -32,7 +33,7 @@ func Refine(ctx context.Context, t table.Table, solve Solver) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return encode(p.sweep, p.curves(tracks))
+	return lines.Encode(p.sweep, p.curves(tracks))
 }
 
 // maxRounds is far above what bisection needs. A bracket that is still open then is reported as wide as it is.

@@ -11,9 +11,10 @@ import (
 	"testing"
 
 	"github.com/phasescan/phasescan/coordinator/boundary"
-	rt "github.com/phasescan/phasescan/coordinator/resulttest"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
+	rt "github.com/phasescan/phasescan/internal/resulttest"
+	"github.com/phasescan/phasescan/results/lines"
 )
 
 // magnetLine returns a function that is zero on a line of rt.Magnet.
@@ -22,19 +23,19 @@ func magnetLine(line string) func(kernel.Point) float64 {
 		x, y, s := p[0].Number, p[1].Number, p[2].Number
 		return map[string]float64{
 			"glass": rt.Glass(x, y), "capacity": rt.Well(x, y, s), "first_order": rt.Depth(x, y, s), "at": rt.Replica(x, y),
-			boundary.DomainLine: x - p[4].Number*(1+y),
+			lines.DomainLine: x - p[4].Number*(1+y),
 		}[line]
 	}
 }
 
 // checkMagnet wants every declared line within its errors, and those within the precision.
-func checkMagnet(t *testing.T, r *rt.Run, curves []boundary.Curve) map[string]int {
+func checkMagnet(t *testing.T, r *rt.Run, curves []lines.Curve) map[string]int {
 	t.Helper()
 	pieces := map[string]int{}
 	for _, c := range curves {
 		pieces[c.Line]++
 		for _, v := range c.Vertices {
-			if c.Line != boundary.PhaseLine {
+			if c.Line != lines.PhaseLine {
 				rt.CheckVertex(t, r.Sweep(), c.Line, v, magnetLine(c.Line))
 			}
 		}
@@ -123,11 +124,11 @@ func TestSlicesAndDomain(t *testing.T) {
 	}
 	r := rt.Start(t, rt.Magnet(), spec).Finish(t)
 	curves := r.Refine(t)
-	if pieces := checkMagnet(t, r, curves); pieces["capacity"] != 4 || pieces[boundary.DomainLine] != 6 {
+	if pieces := checkMagnet(t, r, curves); pieces["capacity"] != 4 || pieces[lines.DomainLine] != 6 {
 		t.Errorf("the pieces are %v", pieces)
 	}
 	for _, c := range curves {
-		if c.Line == boundary.DomainLine && c.Vertices[0].To != boundary.Outside {
+		if c.Line == lines.DomainLine && c.Vertices[0].To != lines.Outside {
 			t.Errorf("the domain ends at %+v", c.Vertices[0])
 		}
 	}
@@ -209,13 +210,13 @@ func TestUnrefined(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	curves, err := boundary.Parse(r.Sweep(), content)
+	curves, err := lines.Parse(r.Sweep(), content)
 	if err != nil || len(curves) < 3 {
 		t.Fatalf("%d curves, %v", len(curves), err)
 	}
 	for _, c := range curves {
 		for _, v := range c.Vertices {
-			if c.Line != boundary.PhaseLine && !rt.Covers(r.Sweep(), v, magnetLine(c.Line)) {
+			if c.Line != lines.PhaseLine && !rt.Covers(r.Sweep(), v, magnetLine(c.Line)) {
 				t.Errorf("%s misses at %+v", c.Line, v)
 			}
 		}
@@ -295,7 +296,7 @@ func TestParseRefusesOtherFiles(t *testing.T) {
 	r := rt.Sweep(t, rt.Magnet(), rt.Range("y", 0, 1.5, 4))
 	r.Refine(t)
 	for old, edit := range map[string]string{"line,": "name,", ",y,1\n": ",z,1\n", ",full,": ","} {
-		if _, err := boundary.Parse(r.Sweep(), bytes.Replace(r.Lines, []byte(old), []byte(edit), 1)); err == nil {
+		if _, err := lines.Parse(r.Sweep(), bytes.Replace(r.Lines, []byte(old), []byte(edit), 1)); err == nil {
 			t.Errorf("%q for %q was accepted", edit, old)
 		}
 	}

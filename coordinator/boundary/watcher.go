@@ -7,6 +7,7 @@ import (
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/table"
+	"github.com/phasescan/phasescan/results/lines"
 )
 
 // sample is one solved point of a track.
@@ -86,33 +87,22 @@ type plan struct {
 	// columns are the positions in Sweep.Columns that samples keep.
 	columns []int
 	phase   *watcher
-	// phases names the sides of phase, and ends with Outside. It is empty if the sweep has no phase.
+	// phases names the sides of phase, and ends with lines.Outside. It is empty if the sweep has no phase.
 	phases []string
 	// parting lines lie where phases change. Free lines are followed on their own.
 	parting, free []*watcher
 	noisy         bool
 }
 
-// seeded reports whether every point of a kernel takes a seed, so that any of its columns may be random.
-func seeded(d *kernel.Description) bool {
-	i := d.Param("seed")
-	return i >= 0 && (d.Params[i].Default.Set || d.Params[i].Required)
-}
-
-// Noisy reports whether a sweep is taken for Monte Carlo: its kernel is seeded, or some column has an _error twin.
-func Noisy(s *grid.Sweep) bool {
-	return seeded(s.Kernel) || slices.ContainsFunc(s.Columns, func(c int) bool { return s.Column(s.Kernel.Columns[c].Name+"_error") >= 0 })
-}
-
 func newPlan(s *grid.Sweep) *plan {
-	p := &plan{sweep: s, layout: table.LayOut(s), noisy: Noisy(s)}
+	p := &plan{sweep: s, layout: table.LayOut(s), noisy: s.Noisy()}
 	for _, axis := range p.layout.Plane {
 		p.directions = append(p.directions, newDirection(p, axis))
 	}
 	p.phase = &watcher{cell: -1, sigma: -1, unresolved: -1, noisy: p.noisy}
 	if c := s.Column(kernel.PhaseColumn); c >= 0 && s.Kernel.Columns[s.Columns[c]].Type == kernel.Category {
 		levels := s.Kernel.Columns[s.Columns[c]].Levels
-		p.phases = append(slices.Clone(levels), Outside)
+		p.phases = append(slices.Clone(levels), lines.Outside)
 		p.phase.cell, p.phase.unresolved, p.phase.outside = p.keep(kernel.PhaseColumn), slices.Index(levels, kernel.Unresolved), len(levels)
 	}
 	for _, line := range s.Kernel.Lines {
@@ -123,7 +113,7 @@ func newPlan(s *grid.Sweep) *plan {
 		if w.cell >= 0 {
 			column := &s.Kernel.Columns[s.Kernel.Column(line.Column)]
 			w.signed, w.unresolved = column.Type == kernel.Number, slices.Index(column.Levels, kernel.Unresolved)
-			w.noisy = w.sigma >= 0 || seeded(s.Kernel) || p.noisy && !w.signed
+			w.noisy = w.sigma >= 0 || s.Random() || p.noisy && !w.signed
 		}
 		if len(line.Between) > 0 {
 			p.parting = append(p.parting, w)

@@ -95,6 +95,9 @@ func checkColumns(d *kernel.Description) error {
 		if d.Column(l.Column) < 0 {
 			return fmt.Errorf("line %s follows %q, which is not a column", l.Name, l.Column)
 		}
+		if l.At != "" && d.Param(l.At) < 0 {
+			return fmt.Errorf("line %s is placed along %q, which is not a parameter", l.Name, l.At)
+		}
 	}
 	return nil
 }

@@ -129,6 +129,10 @@ type Line struct {
 	Label  string // in legends
 	Column string
 	Level  float64
+	// At is for a kernel that computes the line's position itself. It names a parameter, and
+	// Column then holds the value that this parameter has on the line, with the others as they
+	// are. The line is read from the grid, with no search, wherever At is an axis.
+	At string
 	// Between lists the pairs of phases that the line parts. It is empty for a line that changes no phase.
 	Between [][2]string
 	When    Condition

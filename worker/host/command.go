@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/phasescan/phasescan/worker/sdk/python"
+	"github.com/phasescan/phasescan/python"
 )
 
 // oneThread keeps a child to the one core that it stands for, and a dying Go

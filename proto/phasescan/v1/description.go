@@ -29,7 +29,7 @@ func EncodeDescription(d *kernel.Description) *KernelDescription {
 		}),
 		Lines: each(d.Lines, func(l kernel.Line) *KernelDescription_Line {
 			return &KernelDescription_Line{
-				Name: l.Name, Label: l.Label, Column: l.Column, Level: l.Level, When: encodeCondition(l.When),
+				Name: l.Name, Label: l.Label, Column: l.Column, Level: l.Level, At: l.At, When: encodeCondition(l.When),
 				Between: each(l.Between, func(p [2]string) *KernelDescription_PhasePair {
 					return &KernelDescription_PhasePair{First: p[0], Second: p[1]}
 				}),
@@ -57,7 +57,7 @@ func (m *KernelDescription) Decode() *kernel.Description {
 		}),
 		Lines: each(m.GetLines(), func(l *KernelDescription_Line) kernel.Line {
 			return kernel.Line{
-				Name: l.GetName(), Label: l.GetLabel(), Column: l.GetColumn(), Level: l.GetLevel(), When: decodeCondition(l.GetWhen()),
+				Name: l.GetName(), Label: l.GetLabel(), Column: l.GetColumn(), Level: l.GetLevel(), At: l.GetAt(), When: decodeCondition(l.GetWhen()),
 				Between: each(l.GetBetween(), func(p *KernelDescription_PhasePair) [2]string {
 					return [2]string{p.GetFirst(), p.GetSecond()}
 				}),

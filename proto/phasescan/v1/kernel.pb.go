@@ -1749,13 +1749,15 @@ func (x *KernelDescription_PhasePair) GetSecond() string {
 
 // Line is where a number column crosses `level`, or another column changes.
 type KernelDescription_Line struct {
-	state         protoimpl.MessageState         `protogen:"open.v1"`
-	Name          string                         `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Label         string                         `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
-	Column        string                         `protobuf:"bytes,3,opt,name=column,proto3" json:"column,omitempty"`
-	Level         float64                        `protobuf:"fixed64,4,opt,name=level,proto3" json:"level,omitempty"`
-	Between       []*KernelDescription_PhasePair `protobuf:"bytes,5,rep,name=between,proto3" json:"between,omitempty"`
-	When          []*KernelDescription_Clause    `protobuf:"bytes,6,rep,name=when,proto3" json:"when,omitempty"`
+	state   protoimpl.MessageState         `protogen:"open.v1"`
+	Name    string                         `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Label   string                         `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
+	Column  string                         `protobuf:"bytes,3,opt,name=column,proto3" json:"column,omitempty"`
+	Level   float64                        `protobuf:"fixed64,4,opt,name=level,proto3" json:"level,omitempty"`
+	Between []*KernelDescription_PhasePair `protobuf:"bytes,5,rep,name=between,proto3" json:"between,omitempty"`
+	When    []*KernelDescription_Clause    `protobuf:"bytes,6,rep,name=when,proto3" json:"when,omitempty"`
+	// If set, `column` holds the value that this parameter has on the line.
+	At            string `protobuf:"bytes,7,opt,name=at,proto3" json:"at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1830,6 +1832,13 @@ func (x *KernelDescription_Line) GetWhen() []*KernelDescription_Clause {
 		return x.When
 	}
 	return nil
+}
+
+func (x *KernelDescription_Line) GetAt() string {
+	if x != nil {
+		return x.At
+	}
+	return ""
 }
 
 // Figure is a default plot.
@@ -2250,7 +2259,7 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\x04skip\x18\x04 \x03(\v2\x13.phasescan.v1.FaultR\x04skip\x12\x12\n" +
 	"\x04omit\x18\x05 \x01(\fR\x04omit\x12!\n" +
 	"\fbudget_nanos\x18\x06 \x01(\x03R\vbudgetNanos\x12\x16\n" +
-	"\x06detail\x18\a \x01(\bR\x06detail\"\x8d\x10\n" +
+	"\x06detail\x18\a \x01(\bR\x06detail\"\x9d\x10\n" +
 	"\x11KernelDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x18\n" +
@@ -2298,14 +2307,15 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\x04when\x18\a \x03(\v2&.phasescan.v1.KernelDescription.ClauseR\x04when\x1a9\n" +
 	"\tPhasePair\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\tR\x05first\x12\x16\n" +
-	"\x06second\x18\x02 \x01(\tR\x06second\x1a\xdf\x01\n" +
+	"\x06second\x18\x02 \x01(\tR\x06second\x1a\xef\x01\n" +
 	"\x04Line\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x12\x16\n" +
 	"\x06column\x18\x03 \x01(\tR\x06column\x12\x14\n" +
 	"\x05level\x18\x04 \x01(\x01R\x05level\x12C\n" +
 	"\abetween\x18\x05 \x03(\v2).phasescan.v1.KernelDescription.PhasePairR\abetween\x12:\n" +
-	"\x04when\x18\x06 \x03(\v2&.phasescan.v1.KernelDescription.ClauseR\x04when\x1a\xa6\x01\n" +
+	"\x04when\x18\x06 \x03(\v2&.phasescan.v1.KernelDescription.ClauseR\x04when\x12\x0e\n" +
+	"\x02at\x18\a \x01(\tR\x02at\x1a\xa6\x01\n" +
 	"\x06Figure\x12:\n" +
 	"\x04when\x18\x01 \x03(\v2&.phasescan.v1.KernelDescription.ClauseR\x04when\x12\x12\n" +
 	"\x04axes\x18\x02 \x03(\tR\x04axes\x12\x14\n" +

@@ -1,0 +1,45 @@
+package hopfield
+
+import (
+	"math"
+
+	"github.com/phasescan/phasescan/core/scalar"
+	"github.com/phasescan/phasescan/core/solvers/parisi"
+)
+
+// solve is the slice of the Hopfield model at these magnetisations. With no load
+// it is the Curie–Weiss model, which is not the limit of small loads.
+func solve(s *parisi.Solver, alpha float64, p parisi.Problem, goal parisi.Goal) (parisi.Solution, error) {
+	if alpha > 0 {
+		p.Coupling = parisi.Hopfield{Alpha: alpha}
+		return s.Solve(p, goal)
+	}
+	out := parisi.Solution{Field: math.Inf(1), Energy: math.NaN(), Replicon: 1, Error: 1e-15 * p.T}
+	if p.M[0] < 1 {
+		out.Field = p.T * math.Atanh(p.M[0])
+	}
+	for _, m := range p.M {
+		out.Value -= p.T * rate(m) / float64(len(p.M))
+		out.QMin += m * m / float64(len(p.M))
+	}
+	out.QMax = out.QMin
+	return out, nil
+}
+
+// rate is I(m), the large-deviation rate of a magnetisation in [0, 1].
+func rate(m float64) float64 {
+	if m == 1 {
+		return math.Ln2
+	}
+	return ((1+m)*math.Log1p(m) + (1-m)*math.Log1p(-m)) / 2
+}
+
+// curieWeiss is the positive root of m = tanh(m/T), for T < 1.
+func curieWeiss(t float64) (float64, error) {
+	if t < 1.0/40 {
+		return 1, nil
+	}
+	h, err := scalar.Descend(func(h float64) (float64, error) { return math.Tanh(h)/h - t, nil },
+		math.Sqrt(3*(1-t)), 0.1, 1e-9, 50, 1e-14)
+	return math.Tanh(h), err
+}

@@ -1,0 +1,92 @@
+package hopfield
+
+import (
+	"math"
+
+	"github.com/phasescan/phasescan/core/scalar"
+	"github.com/phasescan/phasescan/core/solvers/parisi"
+)
+
+// phase indexes phaseNames.
+type phase int
+
+const (
+	paramagnet phase = iota
+	spinGlass
+	metastable
+	stable
+)
+
+var phaseNames = []string{"paramagnet", "spin_glass", "metastable_retrieval", "stable_retrieval"}
+
+// survey is what the landscape at one (α, T) shows. States that do not exist are NaN.
+type survey struct {
+	phase               phase
+	margin              float64
+	zero, star, barrier state
+}
+
+// glassMargin is positive below the spin-glass temperature.
+func glassMargin(alpha, t float64) float64 { return 1 + math.Sqrt(alpha) - t }
+
+// surveyAt searches the landscape. Unless whole is set, it finds the phase and no more.
+func surveyAt(solver *parisi.Solver, alpha, t float64, steps int, tol float64, whole bool) (survey, error) {
+	nan := math.NaN()
+	none := state{nan, nan, nan, nan}
+	s := survey{paramagnet, nan, none, none, none}
+	if alpha == 0 {
+		s.margin, s.zero = 1-t, state{replicon: 1}
+		if t >= 1 {
+			return s, nil
+		}
+		m, err := curieWeiss(t)
+		s.phase, s.star = stable, state{m, m*m/2 - t*rate(m), 1, 1e-15}
+		return s, err
+	}
+	if glassMargin(alpha, t) > 0 {
+		s.phase = spinGlass
+	}
+	l := landscape{solver: solver, alpha: alpha, t: t, steps: steps, tol: tol, signOnly: !whole}
+	peak := scalar.Sample{Y: math.Inf(-1)}
+	var err error
+	// There is no well for T ≥ 1, and the capacity never reaches 0.14.
+	if whole || t < 1 && alpha < 0.2 {
+		if peak, err = l.peak(); err != nil {
+			return s, err
+		}
+	}
+	well := peak.Y > 0 && t < 1
+	if well {
+		if s.star, err = l.stationary(peak, outer); err != nil {
+			return s, err
+		}
+	}
+	if !whole && !well {
+		return s, nil
+	}
+	accuracy := tol
+	if !whole {
+		accuracy = max(tol, 1e-5)
+	}
+	var limit float64
+	// A close contest is settled by a tighter solve.
+	for _, accuracy := range [...]float64{accuracy, min(tol, 1e-11)} {
+		if s.zero, limit, err = l.zero(accuracy); err != nil {
+			return s, err
+		}
+		if !well || math.Abs(s.star.tLambda-s.zero.tLambda) > s.zero.err {
+			break
+		}
+	}
+	s.margin = max(peak.Y, limit)
+	if well {
+		s.phase = metastable
+		if s.star.tLambda > s.zero.tLambda {
+			s.phase = stable
+		}
+		if whole {
+			s.barrier, err = l.stationary(peak, inner)
+		}
+	}
+	return s, err
+}

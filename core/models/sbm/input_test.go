@@ -1,0 +1,78 @@
+package sbm
+
+import (
+	"math"
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestBadInputIsRefusedWithItsCause(t *testing.T) {
+	for args, want := range map[string]string{
+		"sbm c=3 delta=1 labels=[1,0,-1]":                          "prior=",
+		"sbm c=3 delta=1 labels=[1,1]":                             "two different labels",
+		"sbm c=3 delta=1 mu=[[2,1]]":                               "x from -1 to 1",
+		"sbm c=3 delta=1 mu=[[1,-0.5]]":                            "mass of 0 or more",
+		"sbm c=3 delta=1 mu_scale=2":                               "needs mu",
+		"sbm c=3 delta=1 prior=[[1,0.5],[0,0.2],[-1,0.2]]":         "sum to 0.9",
+		"sbm c=3 delta=1 prior=[[1,0.5],[1,0.5]]":                  "listed twice",
+		"sbm c=3 delta=1 prior=[[1,1],[0,0]]":                      "above 0",
+		"sbm c=3 delta=1 prior=[[1,0.5],[-1,0.5]] method=spectral": "population dynamics",
+		"sbm c=3 delta=1 population=5000":                          "add method=population",
+		"sbm c=3 delta=1 method=population tol=1e-6":               "target_error",
+		"sbm c=3 delta=1 snr=1":                                    "cannot be given with",
+		"sbm-bipartite c=3 delta=1 mu_y=[[1.5,1]]":                 "mu_y",
+		"potts q=30 c=3 snr=1 population=1e9":                      "over the limit",
+	} {
+		if _, _, _, err := prepare(args); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want a message with %q", args, err, want)
+		}
+	}
+}
+
+func TestAScanOverPGetsANoteUnlessBalanced(t *testing.T) {
+	for args, want := range map[string]int{"sbm c=3 snr=1 p=0.1,0.2": 1, "sbm c=3 snr=1 p=0.1,0.2 labels=balanced": 0, "sbm c=3,4 snr=1": 0} {
+		if _, _, notes, err := prepare(args); err != nil || len(notes) != want || want > 0 && !strings.Contains(notes[0], "labels=balanced") {
+			t.Errorf("%s: got %q and %v", args, notes, err)
+		}
+	}
+}
+
+func TestOnlyNegativeRatesAreOutside(t *testing.T) {
+	for args, want := range map[string]string{
+		"sbm c=3 delta=3.0001":                                "outside",
+		"sbm c=3 delta=-3":                                    "ok",
+		"sbm c=3 snr=3":                                       "ok",
+		"sbm c=3 delta=27 p=0.1 labels=balanced":              "ok",
+		"sbm c=3 delta=27.1 p=0.1 labels=balanced":            "outside",
+		"sbm c=3 delta=9 p=0.1 labels=balanced mu=[[-1,0.1]]": "outside",
+		"sbm c=0 delta=0":                                     "ok",
+		"sbm c=0 delta=4 labels=[1,0]":                        "ok",
+		"sbm c=3 delta=1 t=0":                                 "ok",
+		"sbm c=3 delta=1e-300 p=0.3":                          "ok",
+		"sbm c=1e-300 delta=1e-300 p=0.3":                     "ok",
+		"sbm c=3 delta=2 p=1e-9":                              "ok",
+		"sbm c=3 snr=1 t=0":                                   "outside",
+		"sbm-bipartite c=0 delta=0":                           "ok",
+		"sbm-bipartite c=3 delta=2 t=0 mu_y=[[1,1]]":          "ok",
+		"potts q=5 c=4 snr=-1":                                "outside",
+		"potts q=3 c=0 epsilon=0.5":                           "ok",
+	} {
+		o := try(t, args)
+		if o.is("status", want); want == "ok" && !(o.cells["mutual_information"] >= -1e-12 && o.cells["error"] <= 1e-9 && !math.IsNaN(o.cells["free_energy"])) {
+			t.Errorf("%s: got %v", args, o.cells)
+		}
+	}
+}
+
+func TestAToleranceBeyondRoundingFails(t *testing.T) {
+	solve(t, "sbm c=3 delta=2.2 tol=1e-12").near("mutual_information", 0.4327103801587, 1e-12)
+	try(t, "sbm c=1e12 delta=1e11 p=0.4 tol=1e-12").is("status", "failed")
+}
+
+func TestTheManualHasTheHelpsTableOfConventions(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/block-models.md")
+	if err != nil || !strings.Contains(string(page), conventionsTable) {
+		t.Errorf("docs/block-models.md lacks the table (%v)", err)
+	}
+}

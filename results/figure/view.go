@@ -1,0 +1,122 @@
+package figure
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/table"
+)
+
+// view is one figure of a sweep: the part that each axis plays, and the data.
+type view struct {
+	sweep  *grid.Sweep
+	layout table.Layout
+	axes   []*selection
+	// y tells curves apart, unless style is a map. Either of y and panels may be nil.
+	x, y, panels *selection
+	style        Style
+	// value and shade are positions in Sweep.Columns. Shade, or -1, colours the ground behind a single curve.
+	value, shade int
+	logValue     bool
+	// relative curves are drawn as differences from their value nearest to x = 0.
+	relative bool
+	// landscapes, or nil, is drawn beside this view.
+	landscapes *view
+
+	cells cells
+	lines *sweepLines
+}
+
+// New draws the results of t so far.
+func New(ctx context.Context, t table.Table, o Options) (*Figure, error) {
+	v, err := choose(t.Sweep(), o)
+	if err != nil {
+		return nil, err
+	}
+	views := []*view{v}
+	if v.landscapes != nil {
+		views = append(views, v.landscapes)
+	}
+	if err := load(ctx, t, views); err != nil {
+		return nil, err
+	}
+	s := &sheet{title: v.title()}
+	if o.Title != nil {
+		s.title = *o.Title
+	}
+	switch {
+	case v.x == nil:
+		return v.listing(s.title), nil
+	case v.style == Curves:
+		v.addCurves(s)
+	default:
+		v.addMaps(s)
+	}
+	if v.landscapes != nil {
+		v.addLandscapes(s)
+	}
+	return s.compose(), nil
+}
+
+func newView(s *grid.Sweep, at []string) (*view, error) {
+	v := &view{sweep: s, layout: table.LayOut(s), shade: -1}
+	for i := range s.Axes {
+		a := &s.Axes[i]
+		v.axes = append(v.axes, &selection{Ruler: table.NewRuler(a), param: &s.Kernel.Params[a.Param], axis: i, log: a.Log})
+	}
+	for _, setting := range at {
+		if err := v.restrict(setting); err != nil {
+			return nil, err
+		}
+	}
+	return v, nil
+}
+
+// title names the kernel, and every value that the whole figure shares and the user chose.
+func (v *view) title() string {
+	var parts []string
+	for _, f := range v.sweep.Spec.Fixed {
+		parts = append(parts, setting(&v.sweep.Kernel.Params[v.sweep.Kernel.Param(f.Name)], f.Value))
+	}
+	for _, a := range v.axes {
+		switch {
+		case a == v.x || a == v.y && (v.style != Curves || a.count() == a.Len() || a.chosen):
+		case a == v.y || a == v.panels:
+			if a.count() < a.Len() && !a.chosen {
+				parts = append(parts, fmt.Sprintf("%d of %d values of %s", a.count(), a.Len(), a.Name))
+			}
+		case a.axis != v.layout.Landscape || a.chosen:
+			parts = append(parts, a.setting(0))
+		}
+	}
+	if len(parts) == 0 {
+		return v.sweep.Kernel.Name
+	}
+	return v.sweep.Kernel.Name + ":  " + strings.Join(parts, ",  ")
+}
+
+// slice is the cell and the grid index at which x and y have their first slot and coordinate 0, in one panel.
+type slice struct {
+	title string
+	cell  int
+	index int64
+}
+
+func (v *view) slices() []slice {
+	var shared int64
+	for _, a := range v.axes {
+		if a != v.x && a != v.y && a != v.panels {
+			shared += a.offset(0)
+		}
+	}
+	if v.panels == nil {
+		return []slice{{index: shared}}
+	}
+	all := make([]slice, v.panels.count())
+	for slot := range all {
+		all[slot] = slice{v.panels.setting(slot), slot * v.panels.stride, shared + v.panels.offset(slot)}
+	}
+	return all
+}
