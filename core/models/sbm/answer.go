@@ -9,6 +9,9 @@ import (
 
 type estimate = population.Estimate
 
+// missing is the estimate of a value that does not exist.
+var missing = estimate{Value: math.NaN(), Error: math.NaN()}
+
 // branch is a fixed point, by either method.
 type branch struct {
 	information, accuracy estimate
@@ -19,11 +22,13 @@ type branch struct {
 
 // answer is the outcome of both starts.
 type answer struct {
+	model                      *model
 	informed, uninformed, best branch
 	phase                      int
 	updates                    int
 	// differ says that the starts did not meet, and unsure that more sweeps might change that.
 	differ, unsure bool
+	trials         trials
 }
 
 // phaseOf is the phase in which this branch is the answer.
@@ -47,39 +52,42 @@ func difference(a, b estimate) estimate {
 	return estimate{Value: a.Value - b.Value, Error: math.Hypot(a.Error, b.Error)}
 }
 
-// cells returns every quantity that the answer gives, and NaN for the others.
-func (a *answer) cells(m *model) (cells [quantityCount]estimate) {
-	for i := range cells {
-		cells[i] = estimate{Value: math.NaN(), Error: math.NaN()}
+// numberIf is x if it exists, and otherwise an empty cell.
+func numberIf(exists bool, x float64) float64 {
+	if exists {
+		return x
 	}
-	square := func(b *branch, which int) estimate {
-		s := &m.sides[which]
-		return affine(s.mean*s.mean, s.variance, b.overlaps[which])
+	return math.NaN()
+}
+
+// overlap is the mean square of one side's posterior mean.
+func (a *answer) overlap(b *branch, which int) estimate {
+	s := &a.model.sides[which]
+	return affine(s.mean*s.mean, s.variance, b.overlaps[which])
+}
+
+func (a *answer) gap() estimate {
+	if !a.differ {
+		return missing
 	}
-	cells[mutualInformation], cells[freeEnergy] = a.best.information, affine(m.total(), -1, a.best.information)
-	cells[overlap], cells[overlapX], cells[overlapY] = square(&a.best, 0), square(&a.best, 0), square(&a.best, len(m.sides)-1)
-	cells[overlapNormalised], cells[accuracy] = a.best.overlaps[0], a.best.accuracy
-	cells[mmse] = affine(m.sides[0].variance, -m.sides[0].variance, a.best.overlaps[0])
-	cells[informationInformed], cells[informationUninformed] = a.informed.information, a.uninformed.information
-	cells[overlapInformed], cells[overlapUninformed] = square(&a.informed, 0), square(&a.uninformed, 0)
-	cells[phase].Value, cells[basis].Value, cells[updates].Value = float64(a.phase), unique, float64(a.updates)
-	if !math.IsInf(m.ks, 0) {
-		cells[ksRatio].Value = m.ks
-	}
-	if m.uninformative() {
-		cells[ksMargin].Value = m.ks - 1
-	}
+	return difference(a.uninformed.information, a.informed.information)
+}
+
+// basis follows Proposition 1.4 of the paper, which proves the choice for disassortative models.
+func (a *answer) basis() float64 {
 	switch {
-	case a.differ:
-		cells[freeEnergyGap] = difference(a.uninformed.information, a.informed.information)
-		if cells[basis].Value = conjectured; m.delta < 0 && len(m.sides) == 1 {
-			cells[basis].Value = variational
-		}
-		if !a.unsure {
-			cells[twoBranches].Value = 1
-		}
-	case !(cells[ksMargin].Value > 0):
-		cells[twoBranches].Value = 0
+	case !a.differ:
+		return unique
+	case a.model.delta < 0 && len(a.model.sides) == 1:
+		return variational
 	}
-	return cells
+	return conjectured
+}
+
+// twoBranches is empty beyond the Kesten–Stigum line, so that crossing that line is not taken for a spinodal.
+func (a *answer) twoBranches() float64 {
+	if a.differ {
+		return numberIf(!a.unsure, 1)
+	}
+	return numberIf(!a.model.priorIsFixed() || a.model.ks <= 1, 0)
 }

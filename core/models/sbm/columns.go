@@ -1,37 +1,12 @@
 package sbm
 
-import "github.com/phasescan/phasescan/core/kernel"
+import (
+	"math"
 
-// quantity names a result of any of the kernels.
-type quantity int
-
-const (
-	mutualInformation quantity = iota
-	freeEnergy
-	overlap
-	overlapX
-	overlapY
-	overlapNormalised
-	mmse
-	accuracy
-	ksRatio
-	phase
-	basis
-	informationInformed
-	informationUninformed
-	overlapInformed
-	overlapUninformed
-	ksMargin
-	freeEnergyGap
-	twoBranches
-	updates
-	trialFreeEnergy
-	trialCorrected
-	trialInformed
-	quantityCount
+	"github.com/phasescan/phasescan/core/kernel"
 )
 
-// The levels of phase and basis.
+// The levels of the phase column.
 const (
 	undetectable = iota
 	hard
@@ -39,29 +14,28 @@ const (
 	unresolved
 )
 
+var phases = []string{undetectable: "undetectable", hard: "hard", easy: "easy", unresolved: kernel.Unresolved}
+
+// The levels of the basis column.
 const (
 	unique = iota
 	variational
 	conjectured
 )
 
-var phases = []string{undetectable: "undetectable", hard: "hard", easy: "easy", unresolved: kernel.Unresolved}
-
-// column is a quantity, or its Monte Carlo error.
+// column is a result, with the function that reads its Monte Carlo error if it can have one.
 type column struct {
-	kernel.Column
-	quantity quantity
-	isError  bool
-	exact    bool // it has no Monte Carlo error
+	kernel.Output[answer]
+	sigma func(*answer) float64
 }
 
-func estimated(name, symbol, help string) column {
-	return column{Column: kernel.Column{Name: name, Symbol: symbol, Help: help}}
+func exact(name, symbol, help string, cell func(*answer) float64) column {
+	return column{Output: kernel.Output[answer]{Column: kernel.Column{Name: name, Symbol: symbol, Help: help}, Cell: cell}}
 }
 
-func exact(name, symbol, help string) column {
-	c := estimated(name, symbol, help)
-	c.exact = true
+func estimated(name, symbol, help string, read func(*answer) estimate) column {
+	c := exact(name, symbol, help, func(a *answer) float64 { return read(a).Value })
+	c.sigma = func(a *answer) float64 { return read(a).Error }
 	return c
 }
 
@@ -70,56 +44,67 @@ func (c column) as(kind kernel.Type, levels ...string) column {
 	return c
 }
 
-var catalogue = [quantityCount]column{
-	mutualInformation: estimated("mutual_information", "mutual information (nats)", "between the labels and all observations, in nats over N"),
-	freeEnergy:        estimated("free_energy", "free energy", "E log Z over N: of two fixed points, the larger wins"),
-	overlap:           estimated("overlap", "overlap E y²", "the mean square of the posterior mean y"),
-	overlapX:          estimated("overlap_x", "overlap of side X", "the mean square of side X's posterior mean"),
-	overlapY:          estimated("overlap_y", "overlap of side Y", "the mean square of side Y's posterior mean"),
-	overlapNormalised: estimated("overlap_normalised", "normalised overlap", "1 − mmse/Var σ: 0 for a guess from the prior, 1 for certainty"),
-	mmse:              estimated("mmse", "MMSE", "the least mean squared error of an estimate of a label"),
-	accuracy:          estimated("accuracy", "accuracy", "the share of labels that the best guess gets right (spectral: to 3e-4)"),
-	ksRatio:           exact("ks_ratio", "Kesten–Stigum ratio", "the signal-to-noise ratio; 1 is a threshold only where ks_margin exists"),
-	phase: exact(kernel.PhaseColumn, "phase",
-		"undetectable if the answer is the prior; hard if the uninformed start misses it; otherwise easy").as(kernel.Category, phases...),
-	basis: exact("basis", "basis",
-		"unique if both starts agree; otherwise the larger free energy wins, by a theorem (variational) or not (conjectured)").
-		as(kernel.Category, "unique", "variational", "conjectured"),
-	informationInformed:   estimated("mutual_information_informed", "informed mutual information", "at the fixed point that full information reaches"),
-	informationUninformed: estimated("mutual_information_uninformed", "uninformed mutual information", "at the fixed point that a trace of information reaches"),
-	overlapInformed:       estimated("overlap_informed", "informed overlap", "at the fixed point that full information reaches"),
-	overlapUninformed:     estimated("overlap_uninformed", "uninformed overlap", "at the fixed point that a trace of information reaches, as belief propagation does"),
-	ksMargin:              exact("ks_margin", "Kesten–Stigum margin", "ks_ratio − 1, where the prior is a fixed point"),
-	freeEnergyGap:         estimated("free_energy_gap", "free energy gap", "informed less uninformed, where the starts differ"),
-	twoBranches: exact("two_branches", "two branches",
-		"whether the starts differ; empty if unsure, or if they agree beyond the Kesten–Stigum line").as(kernel.Flag),
-	updates:         exact("updates", "member updates", "the work of population dynamics: members times sweeps, over both starts"),
-	trialFreeEnergy: exact("trial_free_energy", "trial free energy", "the functional if each side's neighbours have its own prior mean: the published witness"),
-	trialCorrected:  exact("trial_free_energy_corrected", "corrected trial free energy", "the functional if each side's neighbours have their own prior mean"),
-	trialInformed:   exact("trial_free_energy_informed", "informed trial free energy", "the functional if side Y knows nothing and side X knows its labels"),
-}
-
-// columnsOf lists the quantities in order, and then their errors.
-func columnsOf(quantities []quantity, sampled kernel.Condition) []column {
-	var values, errs []column
-	for _, q := range quantities {
-		c := catalogue[q]
-		// Population dynamics gets the accuracy for nothing.
-		c.quantity, c.Costly = q, q == accuracy && len(sampled) > 0
-		if q == updates {
-			c.When = sampled
-		}
-		values = append(values, c)
-		if !c.exact {
+// outputs lists the columns in order, and then their errors, which exist where the condition sampled holds.
+func outputs(sampled kernel.Condition, columns []column) []kernel.Output[answer] {
+	var values, errs []kernel.Output[answer]
+	for _, c := range columns {
+		if values = append(values, c.Output); c.sigma != nil {
 			c.Name, c.Symbol, c.Help = c.Name+"_error", "error of "+c.Symbol, "the one-sigma error of "+c.Name
-			c.isError, c.When = true, sampled
-			errs = append(errs, c)
+			c.Cell, c.When = c.sigma, sampled
+			errs = append(errs, c.Output)
 		}
 	}
 	return append(values, errs...)
 }
 
-// branchQuantities are those that tell the two starts apart.
-var branchQuantities = []quantity{
-	phase, basis, informationInformed, informationUninformed, overlapInformed, overlapUninformed, ksMargin, freeEnergyGap, twoBranches, updates,
+var (
+	mutualInformation = estimated("mutual_information", "mutual information (nats)", "between the labels and all observations, in nats per node",
+		func(a *answer) estimate { return a.best.information })
+	freeEnergy = estimated("free_energy", "free energy", "E log Z over N: of two fixed points, the larger wins",
+		func(a *answer) estimate { return affine(a.model.energy(), -1, a.best.information) })
+	ksRatio = exact("ks_ratio", "Kesten–Stigum ratio", "the signal-to-noise ratio; 1 is a threshold only where ks_margin exists",
+		func(a *answer) float64 { return numberIf(!math.IsInf(a.model.ks, 0), a.model.ks) })
+	ksMargin = exact("ks_margin", "Kesten–Stigum margin", "ks_ratio − 1, where the prior is a fixed point",
+		func(a *answer) float64 { return numberIf(a.model.priorIsFixed(), a.model.ks-1) })
+	freeEnergyGap = estimated("free_energy_gap", "free energy gap", "informed less uninformed, where the starts differ", (*answer).gap)
+	twoBranches   = exact("two_branches", "two branches",
+		"whether the starts differ; empty if unsure, or if they agree beyond the Kesten–Stigum line", (*answer).twoBranches).as(kernel.Flag)
+)
+
+// oneSidedColumns are the columns of every kernel but the bipartite one.
+func oneSidedColumns(sampled kernel.Condition) []column {
+	accuracy := estimated("accuracy", "accuracy", "the share of labels that the best guess gets right (spectral: to 3e-4)",
+		func(a *answer) estimate { return a.best.accuracy })
+	accuracy.Costly = len(sampled) > 0 // population dynamics gets it at no cost
+	return append([]column{
+		mutualInformation, freeEnergy,
+		estimated("overlap", "overlap E y²", "the mean square of the posterior mean y", func(a *answer) estimate { return a.overlap(&a.best, 0) }),
+		estimated("overlap_normalised", "normalised overlap", "1 − mmse/Var σ: 0 for a guess from the prior, 1 for certainty",
+			func(a *answer) estimate { return a.best.overlaps[0] }),
+		estimated("mmse", "MMSE", "the least mean squared error of an estimate of a label",
+			func(a *answer) estimate {
+				return affine(a.model.sides[0].variance, -a.model.sides[0].variance, a.best.overlaps[0])
+			}),
+		accuracy, ksRatio,
+	}, branchColumns(sampled)...)
+}
+
+// branchColumns are those that tell the two starts apart.
+func branchColumns(sampled kernel.Condition) []column {
+	const informed, uninformed = "at the fixed point that full information reaches", "at the fixed point that a trace of information reaches"
+	updates := exact("updates", "member updates", "the work of population dynamics: members times sweeps, over both starts",
+		func(a *answer) float64 { return float64(a.updates) })
+	updates.When = sampled
+	return []column{
+		exact(kernel.PhaseColumn, "phase", "undetectable if the answer is the prior; hard if the uninformed start misses it; otherwise easy",
+			func(a *answer) float64 { return float64(a.phase) }).as(kernel.Category, phases...),
+		exact("basis", "basis", "unique if both starts agree; otherwise the larger free energy wins, by a theorem (variational) or not (conjectured)",
+			(*answer).basis).as(kernel.Category, "unique", "variational", "conjectured"),
+		estimated("mutual_information_informed", "informed mutual information", informed, func(a *answer) estimate { return a.informed.information }),
+		estimated("mutual_information_uninformed", "uninformed mutual information", uninformed, func(a *answer) estimate { return a.uninformed.information }),
+		estimated("overlap_informed", "informed overlap", informed, func(a *answer) estimate { return a.overlap(&a.informed, 0) }),
+		estimated("overlap_uninformed", "uninformed overlap", uninformed+", as belief propagation does",
+			func(a *answer) estimate { return a.overlap(&a.uninformed, 0) }),
+		ksMargin, freeEnergyGap, twoBranches, updates,
+	}
 }

@@ -12,19 +12,19 @@ import (
 
 func spinParams() []param {
 	return []param{
-		{inSites, kernel.Param{
+		bind(func(in *inputs) *kernel.Value { return &in.sites }, kernel.Param{
 			Name: "sites", Shape: kernel.Integer, Range: between(1, 100_000),
 			Help: "solve --detail also samples this many rows of the limiting spin array",
-		}},
-		{inReplicas, kernel.Param{
+		}),
+		bind(func(in *inputs) *kernel.Value { return &in.replicas }, kernel.Param{
 			Name: "replicas", Shape: kernel.Integer, Range: between(1, 64), Needs: []string{"sites"},
 			Help: fmt.Sprintf("the columns of the spin array (default %d)", defaultReplicas),
-		}},
+		}),
 	}
 }
 
 // details returns the tables of solve --detail.
-func (s *solver) details(laws [][]spectral.Atom) []kernel.Detail {
+func (s *solver) details(in *inputs, laws [][]spectral.Atom) []kernel.Detail {
 	var tables []kernel.Detail
 	for i, law := range laws {
 		at, mass := kernel.Series{Name: "y", Symbol: "posterior mean y"}, kernel.Series{Name: "mass", Symbol: "probability"}
@@ -41,22 +41,22 @@ func (s *solver) details(laws [][]spectral.Atom) []kernel.Detail {
 		table.Series = []kernel.Series{at, mass}
 		tables = append(tables, table)
 	}
-	if s.in[inSites].Set {
-		tables = append(tables, s.spins(tables[0].Series[0].Values, tables[0].Series[1].Values))
+	if in.sites.Set {
+		tables = append(tables, s.spins(in, tables[0].Series[0].Values, tables[0].Series[1].Values))
 	}
 	return tables
 }
 
-// spins samples the limit of independent draws from the posterior: each site
+// spins samples the limit of independent draws from the posterior, the paper's (S1) and (S2): each site
 // takes a mean y from the law, and then independent labels with that mean.
-func (s *solver) spins(means, masses []float64) kernel.Detail {
-	random := rand.New(rand.NewPCG(uint64(int64(s.in[inSeed].Number)), 0))
+func (s *solver) spins(in *inputs, means, masses []float64) kernel.Detail {
+	random := rand.New(rand.NewPCG(uint64(int64(in.seed.Number)), 0))
 	law, labels := distuv.NewCategorical(masses, random), s.model.labels
 	series := []kernel.Series{{Name: "site"}, {Name: "y"}}
-	for i := range int(s.in.number(inReplicas, defaultReplicas)) {
+	for i := range int(numberOr(in.replicas, defaultReplicas)) {
 		series = append(series, kernel.Series{Name: fmt.Sprint("replica_", i+1)})
 	}
-	for site := range int(s.in[inSites].Number) {
+	for site := range int(in.sites.Number) {
 		y := means[int(law.Rand())]
 		series[0].Values, series[1].Values = append(series[0].Values, float64(site+1)), append(series[1].Values, y)
 		for i := 2; i < len(series); i++ {

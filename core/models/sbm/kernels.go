@@ -1,11 +1,11 @@
 // Package sbm holds the block-model kernels: sbm, sbm-bipartite and potts. It reads
 // their parameters into one model, has package spectral or package population follow
 // the map from both starts, and chooses between the two fixed points.
+//
+// "The paper" is "Critical point representation of the mutual information in the sparse stochastic block model".
 package sbm
 
 import (
-	"slices"
-
 	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/solvers/population"
 	"github.com/phasescan/phasescan/core/solvers/spectral"
@@ -14,105 +14,57 @@ import (
 // version is that of every kernel here, since they share their solvers.
 const version = "2"
 
+// spectralBlock is the number of points that spread the engine's cost over a few milliseconds of work.
+const spectralBlock = 64
+
 // Kernels lists the package's kernels.
-func Kernels() []kernel.Kernel {
-	return []kernel.Kernel{sbmFamily().kernel(), bipartiteFamily().kernel(), pottsFamily().kernel()}
+func Kernels() []kernel.Kernel { return []kernel.Kernel{sbmKernel(), bipartiteKernel(), pottsKernel()} }
+
+// reader fills in the model from the parameters, or says why they are outside its domain.
+type reader func(in *inputs, m *model) error
+
+// blockKernel adds what the kernels share. The method is population dynamics where the condition sampled holds.
+func blockKernel(k kernel.Model[inputs, answer], sampled kernel.Condition, columns []column, read reader) kernel.Kernel {
+	k.Version, k.Lines, k.Outputs = version, lines(), outputs(sampled, columns)
+	k.Conventions += "\n\n" + conventionsTable
+	if len(sampled) > 0 {
+		k.Blocks = []kernel.BlockRule{{When: sampled, Points: 1}, {Points: spectralBlock}}
+	}
+	k.NewSolver = func() func(*inputs, *kernel.Call, *answer) error { return (&solver{read: read}).solve }
+	return k.Kernel()
 }
 
-// family is what sets one kernel apart from the others.
-type family struct {
-	name, summary, conventions string
-
-	params     []param
-	quantities []quantity
-	// sampled is when the method is population dynamics.
-	sampled kernel.Condition
-	figures []kernel.Figure
-	// read fills in the model from the parameters, or says why they are outside its domain.
-	read func(in *inputs, m *model) error
-	// check is Kernel.Check, for what is particular to the family.
-	check func(in *inputs, axes []string) (notes []string, err error)
-
-	columns []column
-}
-
-func (f *family) kernel() kernel.Kernel {
-	d := kernel.Description{
-		Name: f.name, Version: version, Summary: f.summary, Conventions: f.conventions + "\n\n" + conventionsTable,
-		Figures: f.figures, Lines: lines(),
-	}
-	for _, p := range f.params {
-		d.Params = append(d.Params, p.Param)
-	}
-	f.columns = columnsOf(f.quantities, f.sampled)
-	for _, c := range f.columns {
-		d.Columns = append(d.Columns, c.Column)
-	}
-	if len(f.sampled) > 0 {
-		// Nothing passes from one point to the next, so a block only spreads the engine's cost.
-		d.Blocks = []kernel.BlockRule{{When: f.sampled, Points: 1}, {Points: 64}}
-	}
-	return kernel.Kernel{
-		Description: d,
-		NewSolver:   func() kernel.Solver { return &solver{family: f} },
-		Check: func(first kernel.Point, axes []string) ([]string, error) {
-			var in inputs
-			in.read(f.params, first)
-			if err := f.checkMethod(&in, axes); err != nil {
-				return nil, err
-			}
-			return f.check(&in, axes)
-		},
-	}
-}
-
-// solver solves the points of one family. It keeps scratch space, but no warm start.
+// solver solves the points of one kernel. It keeps scratch space, but no warm start.
 type solver struct {
-	*family
-	in         inputs
+	read       reader
 	model      model
 	two        spectral.Model
 	spectral   spectral.Solver
 	population population.Solver
 }
 
-func (*solver) Reset() {}
-
-func (s *solver) Solve(req *kernel.Request, out *kernel.Result) error {
-	s.in.read(s.params, req.Point)
+func (s *solver) solve(in *inputs, call *kernel.Call, a *answer) (err error) {
 	s.model.clear()
-	if err := s.read(&s.in, &s.model); err != nil {
+	if err := s.read(in, &s.model); err != nil {
 		return err
 	}
 	if err := s.model.checkDomain(); err != nil {
 		return err
 	}
-	solve := s.solveSpectrally
-	if s.sampling(&s.in) {
-		solve = s.sample
+	if in.sampled() {
+		*a, err = s.sample(in, call)
+	} else {
+		*a, err = s.solveSpectrally(in, call)
 	}
-	a, err := solve(req)
 	if err != nil {
 		return err
 	}
-	cells := a.cells(&s.model)
-	if s.wants(req, trialFreeEnergy) {
-		s.addWitnesses(&cells)
+	a.model, call.Error = &s.model, a.best.information.Error
+	if len(s.model.sides) == 2 {
+		a.trials = s.trials()
 	}
-	for i, c := range s.columns {
-		if out.Values[i] = cells[c.quantity].Value; c.isError {
-			out.Values[i] = cells[c.quantity].Error
-		}
-	}
-	out.Error = cells[mutualInformation].Error
-	if req.Detail {
-		out.Tables = s.details(a.best.laws)
+	if call.Detail {
+		call.Tables = s.details(in, a.best.laws)
 	}
 	return nil
-}
-
-// wants reports whether the family has this quantity, and the request will read it.
-func (f *family) wants(req *kernel.Request, q quantity) bool {
-	i := slices.Index(f.quantities, q)
-	return i >= 0 && req.Want[i]
 }

@@ -9,8 +9,8 @@ import (
 )
 
 // solveSpectrally finds every stable fixed point. The answer is the one of least mutual information.
-func (s *solver) solveSpectrally(req *kernel.Request) (answer, error) {
-	found, best, err := s.spectral.Solve(s.model.twoLabels(&s.two), s.in.number(inTol, defaultTol))
+func (s *solver) solveSpectrally(in *inputs, call *kernel.Call) (answer, error) {
+	found, best, err := s.spectral.Solve(s.model.twoLabels(&s.two), numberOr(in.tol, defaultTol))
 	if err != nil {
 		return answer{}, err
 	}
@@ -19,12 +19,12 @@ func (s *solver) solveSpectrally(req *kernel.Request) (answer, error) {
 		best: spectralBranch(&found[best]), differ: len(found) > 1,
 	}
 	a.phase = phaseOf(&a.best, best == 0)
-	if s.wants(req, accuracy) {
+	if call.Wants("accuracy") {
 		if a.best.accuracy.Value, err = found[best].Accuracy(); err != nil {
 			return a, err
 		}
 	}
-	if req.Detail {
+	if call.Detail {
 		a.best.laws = found[best].Laws()
 	}
 	return a, nil
@@ -40,25 +40,25 @@ func spectralBranch(f *spectral.FixedPoint) branch {
 }
 
 // sample runs population dynamics from both starts.
-func (s *solver) sample(req *kernel.Request) (answer, error) {
-	m, err := s.model.general()
+func (s *solver) sample(in *inputs, call *kernel.Call) (answer, error) {
+	m, err := s.model.rateMatrix()
 	if err != nil {
 		return answer{}, err
 	}
-	settings, err := s.in.settings(len(m.Rates), len(m.Sides))
+	settings, err := in.settings(len(m.Rates), len(m.Sides))
 	if err != nil {
 		return answer{}, err
 	}
-	settings.Progress = req.Progress
-	informed, err := s.population.Run(m, settings, true, req.Detail)
+	settings.Progress = call.Progress
+	informed, err := s.population.Run(m, settings, true, call.Detail)
 	if err != nil {
 		return answer{}, err
 	}
-	uninformed, err := s.population.Run(m, settings, false, req.Detail)
+	uninformed, err := s.population.Run(m, settings, false, call.Detail)
 	if err != nil {
 		return answer{}, err
 	}
-	a := judge(s.sampledBranch(&informed), s.sampledBranch(&uninformed), informed.Settled, uninformed.Settled)
+	a := compareRuns(s.sampledBranch(&informed), s.sampledBranch(&uninformed), informed.Settled, uninformed.Settled)
 	a.updates = informed.Updates + uninformed.Updates
 	return a, nil
 }
@@ -82,19 +82,19 @@ func (s *solver) sampledBranch(from *population.Branch) branch {
 
 // The standard errors by which two runs must differ to be two branches, and two branches to have a winner.
 const (
-	apart    = 5
-	decisive = 3
+	distinctSigmas = 5
+	decisiveSigmas = 3
 )
 
 func beyond(e estimate, sigmas float64) bool { return math.Abs(e.Value) > sigmas*e.Error }
 
-// judge chooses between two runs, or says that their errors cannot.
-func judge(informed, uninformed branch, informedSettled, uninformedSettled bool) answer {
+// compareRuns chooses between two runs, or says that their errors cannot.
+func compareRuns(informed, uninformed branch, informedSettled, uninformedSettled bool) answer {
 	a := answer{informed: informed, uninformed: uninformed, unsure: !informedSettled || !uninformedSettled}
 	gap := difference(uninformed.information, informed.information)
 	a.differ = informed.prior != uninformed.prior ||
-		beyond(difference(informed.overlaps[0], uninformed.overlaps[0]), apart) ||
-		beyond(difference(informed.overlaps[1], uninformed.overlaps[1]), apart)
+		beyond(difference(informed.overlaps[0], uninformed.overlaps[0]), distinctSigmas) ||
+		beyond(difference(informed.overlaps[1], uninformed.overlaps[1]), distinctSigmas)
 	if !a.differ {
 		a.best = pool(informed, uninformed)
 		a.phase = phaseOf(&a.best, true)
@@ -109,18 +109,18 @@ func judge(informed, uninformed branch, informedSettled, uninformedSettled bool)
 	if a.phase == hard && !uninformedSettled {
 		a.phase = unresolved
 	}
-	if !beyond(gap, decisive) {
+	if !beyond(gap, decisiveSigmas) {
 		a.phase = unresolved
 		a.best.information.Error = max(a.best.information.Error, rival.information.Error)
-		cover(&a.best.accuracy, rival.accuracy)
-		cover(&a.best.overlaps[0], rival.overlaps[0])
-		cover(&a.best.overlaps[1], rival.overlaps[1])
+		widenTo(&a.best.accuracy, rival.accuracy)
+		widenTo(&a.best.overlaps[0], rival.overlaps[0])
+		widenTo(&a.best.overlaps[1], rival.overlaps[1])
 	}
 	return a
 }
 
-// cover widens an error to reach a rival value.
-func cover(e *estimate, rival estimate) { e.Error = math.Hypot(e.Error, e.Value-rival.Value) }
+// widenTo widens an error to reach a rival value.
+func widenTo(e *estimate, rival estimate) { e.Error = math.Hypot(e.Error, e.Value-rival.Value) }
 
 // pool averages two runs on one branch.
 func pool(a, b branch) branch {

@@ -21,7 +21,7 @@ type model struct {
 	ks          float64
 	labels      []float64 // empty for potts
 	sides       []side
-	spare       [2]side // the memory behind sides
+	storage     [2]side // the memory behind sides
 }
 
 // side is one family of nodes.
@@ -31,7 +31,7 @@ type side struct {
 	mu             []spectral.Atom // ascending, and each with some mass
 }
 
-func (m *model) clear() { m.labels, m.sides = m.labels[:0], m.spare[:0] }
+func (m *model) clear() { m.labels, m.sides = m.labels[:0], m.storage[:0] }
 
 // addSide adds nodes with this prior, and this table of side information.
 func (m *model) addSide(table []float64, scale float64, prior ...float64) *side {
@@ -82,7 +82,7 @@ func (m *model) rate(z float64) float64 {
 	return 0
 }
 
-// g is r·(log r − 1) at the rate r = c + delta·z.
+// g is the paper's (1.24): r·(log r − 1) at the rate r = c + delta·z.
 func (m *model) g(z float64) float64 {
 	if rate := m.rate(z); rate > 0 {
 		return rate * (math.Log(rate) - 1)
@@ -108,8 +108,8 @@ func (m *model) checkDomain() error {
 	return nil
 }
 
-// uninformative reports whether the prior is a fixed point: neither degrees nor side information tell labels apart.
-func (m *model) uninformative() bool {
+// priorIsFixed reports whether the prior is a fixed point: neither degrees nor side information tell labels apart.
+func (m *model) priorIsFixed() bool {
 	return m.delta == 0 || !slices.ContainsFunc(m.sides, func(s side) bool {
 		return s.mean != 0 && m.t != 0 || slices.ContainsFunc(s.mu, func(a spectral.Atom) bool { return a.At != 0 })
 	})
@@ -122,8 +122,8 @@ func (m *model) setKS() {
 	}
 }
 
-// heard is ∫E g(σx) dρ(x), for σ on one side.
-func (m *model) heard(s *side, rho []spectral.Atom) float64 {
+// meanG is ∫E g(σx) dρ(x), for σ on one side.
+func (m *model) meanG(s *side, rho []spectral.Atom) float64 {
 	sum := 0.0
 	for _, atom := range rho {
 		for a, p := range s.prior {
@@ -133,8 +133,9 @@ func (m *model) heard(s *side, rho []spectral.Atom) float64 {
 	return sum
 }
 
-// total is the sum of the free energy and the mutual information, which no fixed point changes.
-func (m *model) total() float64 {
+// energy is the mean log-likelihood of the true labels:
+// the sum of the free energy and the mutual information, which no fixed point changes.
+func (m *model) energy() float64 {
 	sum := 0.0
 	for i := range m.sides {
 		s := &m.sides[i]
@@ -143,7 +144,7 @@ func (m *model) total() float64 {
 				sum += m.t / 2 * p * q * m.g(m.product(a, b))
 			}
 		}
-		sum += m.heard(s, s.mu)
+		sum += m.meanG(s, s.mu)
 	}
 	return sum
 }
@@ -152,7 +153,7 @@ func (m *model) total() float64 {
 func (m *model) twoLabels(dst *spectral.Model) *spectral.Model {
 	*dst = spectral.Model{
 		C: m.c, Delta: m.delta, T: m.t, Labels: [2]float64(m.labels),
-		Uninformative: m.uninformative(), KS: m.ks, Sides: dst.Sides[:0],
+		Uninformative: m.priorIsFixed(), KS: m.ks, Sides: dst.Sides[:0],
 	}
 	for _, s := range m.sides {
 		dst.Sides = append(dst.Sides, spectral.Side{P: s.prior[0], Mean: s.mean, Mu: s.mu})
@@ -160,9 +161,9 @@ func (m *model) twoLabels(dst *spectral.Model) *spectral.Model {
 	return dst
 }
 
-// general returns the model as a matrix of rates.
-func (m *model) general() (*population.Model, error) {
-	g := &population.Model{Uninformative: m.uninformative(), KS: m.ks}
+// rateMatrix returns the model as a matrix of rates.
+func (m *model) rateMatrix() (*population.Model, error) {
+	g := &population.Model{Uninformative: m.priorIsFixed(), KS: m.ks}
 	q, degree := len(m.sides[0].prior), 0.0
 	for a := range q {
 		row := make([]float64, q)
@@ -186,8 +187,8 @@ func (m *model) general() (*population.Model, error) {
 		}
 		g.Sides = append(g.Sides, side)
 	}
-	if degree > mostSampledDegree {
-		return nil, fmt.Errorf("a degree of %.3g is over population dynamics' limit of %g", degree, mostSampledDegree)
+	if degree > maxSampledDegree {
+		return nil, fmt.Errorf("a degree of %.3g is over population dynamics' limit of %g", degree, maxSampledDegree)
 	}
 	return g, nil
 }

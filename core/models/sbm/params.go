@@ -9,55 +9,26 @@ import (
 	"github.com/phasescan/phasescan/core/solvers/population"
 )
 
-// input names a parameter of any of the kernels.
-type input int
-
-const (
-	inC input = iota
-	inDelta
-	inSNR
-	inCIn
-	inCOut
-	inEpsilon
-	inQ
-	inT
-	inP
-	inPY
-	inLabels
-	inPrior
-	inMu
-	inMuY
-	inMuScale
-	inMethod
-	inTol
-	inPopulation
-	inSweeps
-	inSeed
-	inTarget
-	inSites
-	inReplicas
-	inputCount
-)
-
-// param is a parameter, and where its value goes.
-type param struct {
-	input
-	kernel.Param
+// inputs holds a point's parameters. Those that its kernel lacks are not set.
+type inputs struct {
+	c, delta, snr, cIn, cOut, epsilon, t               kernel.Value // the rates
+	q, p, py, labels, prior                            kernel.Value // the labels
+	mu, muY, muScale                                   kernel.Value // side information
+	method, tol, population, sweeps, seed, targetError kernel.Value
+	sites, replicas                                    kernel.Value // the spin array
 }
 
-// inputs holds a point's values. Those that its kernel lacks are not set.
-type inputs [inputCount]kernel.Value
+type param = kernel.Input[inputs]
 
-func (in *inputs) read(params []param, point kernel.Point) {
-	for i := range params {
-		in[params[i].input] = point[i]
-	}
-}
+// field is where a parameter's value goes.
+type field = func(*inputs) *kernel.Value
 
-// number returns an input's value, or else the fallback.
-func (in *inputs) number(i input, fallback float64) float64 {
-	if in[i].Set {
-		return in[i].Number
+func bind(f field, p kernel.Param) param { return param{Param: p, Field: f} }
+
+// numberOr returns a parameter's value if it was given, or else the fallback.
+func numberOr(v kernel.Value, fallback float64) float64 {
+	if v.Set {
+		return v.Number
 	}
 	return fallback
 }
@@ -72,12 +43,15 @@ const (
 	defaultSweeps   = 100
 	defaultReplicas = 4
 
-	mostLabels = 32
-	mostAtoms  = 1000
-	mostRate   = 1e12
-	mostBytes  = 16e9
-	// mostSampledDegree bounds the work of one member's update.
-	mostSampledDegree = 1e6
+	// The limits on input keep every rate far from overflow, and a point within one machine's memory.
+	maxLabels = 32
+	maxAtoms  = 1000
+	maxRate   = 1e12
+	maxBytes  = 16e9
+	// maxSampledDegree bounds the work of one member's update.
+	maxSampledDegree = 1e6
+	// sumTolerance lets probabilities be typed to six digits, as in 0.333333.
+	sumTolerance = 1e-5
 )
 
 func between(lo, hi float64) kernel.Range {
@@ -85,111 +59,111 @@ func between(lo, hi float64) kernel.Range {
 }
 
 func degreeParam(symbol, help string, excludes ...string) param {
-	return param{inC, kernel.Param{Name: "c", Symbol: symbol, Help: help, Range: between(0, mostRate), Required: true, Excludes: excludes}}
+	return bind(func(in *inputs) *kernel.Value { return &in.c }, kernel.Param{Name: "c", Symbol: symbol, Help: help, Range: between(0, maxRate), Required: true, Excludes: excludes})
 }
 
 func deltaParam(excludes ...string) param {
-	return param{inDelta, kernel.Param{
-		Name: "delta", Aliases: []string{"Δ"}, Symbol: "contrast Δ", Range: between(-mostRate, mostRate), Required: true, Excludes: excludes,
+	return bind(func(in *inputs) *kernel.Value { return &in.delta }, kernel.Param{
+		Name: "delta", Aliases: []string{"Δ"}, Symbol: "contrast Δ", Range: between(-maxRate, maxRate), Required: true, Excludes: excludes,
 		Help: "how much the labels change that rate; positive is assortative",
-	}}
+	})
 }
 
 func timeParam() param {
-	return param{inT, kernel.Param{
-		Name: "t", Symbol: "observations t", Range: between(0, mostRate), Default: kernel.Num(1),
+	return bind(func(in *inputs) *kernel.Value { return &in.t }, kernel.Param{
+		Name: "t", Symbol: "observations t", Range: between(0, maxRate), Default: kernel.Num(1),
 		Help: "multiplies the number of observed pairs, and so every degree",
-	}}
+	})
 }
 
-func shareParam(in input, name, symbol, help string) param {
-	return param{in, kernel.Param{
+func shareParam(f field, name, symbol, help string) param {
+	return bind(f, kernel.Param{
 		Name: name, Symbol: symbol, Help: help, Default: kernel.Num(0.5),
 		Range: kernel.Range{Min: kernel.Open(0), Max: kernel.Open(1)},
-	}}
+	})
 }
 
-func measureParam(in input, name, alias, help string) param {
-	return param{in, kernel.Param{Name: name, Aliases: []string{alias}, Help: help, Shape: kernel.Table, Width: 2, Range: between(-1, mostRate)}}
+func measureParam(f field, name, alias, help string) param {
+	return bind(f, kernel.Param{Name: name, Aliases: []string{alias}, Help: help, Shape: kernel.Table, Width: 2, Range: between(-1, maxRate)})
 }
 
 func measureScaleParam() param {
-	return param{inMuScale, kernel.Param{
-		Name: "mu_scale", Aliases: []string{"μ_scale"}, Symbol: "side information", Range: between(0, mostRate),
+	return bind(func(in *inputs) *kernel.Value { return &in.muScale }, kernel.Param{
+		Name: "mu_scale", Aliases: []string{"μ_scale"}, Symbol: "side information", Range: between(0, maxRate),
 		Help: "multiplies the masses of the side information (default 1), so it is the total mass if they sum to 1",
-	}}
+	})
 }
 
 // rateParams are c_in and c_out.
 func rateParams(excludes ...string) []param {
 	return []param{
-		{inCIn, kernel.Param{
+		bind(func(in *inputs) *kernel.Value { return &in.cIn }, kernel.Param{
 			Name: "c_in", Symbol: "rate within c_in", Help: "N times the chance of an edge within a community",
-			Range: between(0, mostRate), Needs: []string{"c_out"}, Excludes: excludes,
-		}},
-		{inCOut, kernel.Param{
+			Range: between(0, maxRate), Needs: []string{"c_out"}, Excludes: excludes,
+		}),
+		bind(func(in *inputs) *kernel.Value { return &in.cOut }, kernel.Param{
 			Name: "c_out", Symbol: "rate between c_out", Help: "N times the chance of an edge between communities",
-			Range: between(0, mostRate), Needs: []string{"c_in"}, Excludes: excludes,
-		}},
+			Range: between(0, maxRate), Needs: []string{"c_in"}, Excludes: excludes,
+		}),
 	}
 }
 
 // methodParams are the choice of method, and the settings of both.
 func methodParams(help string) []param {
 	return append([]param{
-		{inMethod, kernel.Param{Name: "method", Help: help, Shape: kernel.Word, Words: []string{wordSpectral, wordPopulation}}},
-		{inTol, kernel.Param{
+		bind(func(in *inputs) *kernel.Value { return &in.method }, kernel.Param{Name: "method", Help: help, Shape: kernel.Word, Words: []string{wordSpectral, wordPopulation}}),
+		bind(func(in *inputs) *kernel.Value { return &in.tol }, kernel.Param{
 			Name: "tol", Range: between(1e-12, 1e-3),
 			Help: "spectral: the error allowed in the mutual information (default 1e-9); overlaps get 100 times that",
-		}},
+		}),
 	}, samplingParams()...)
 }
 
 func samplingParams() []param {
 	return []param{
-		{inPopulation, kernel.Param{
+		bind(func(in *inputs) *kernel.Value { return &in.population }, kernel.Param{
 			Name: "population", Shape: kernel.Integer, Range: between(1000, 1e9),
 			Help: "population dynamics: members over all labels (default 100000, or what target_error needs)",
-		}},
-		{inSweeps, kernel.Param{
+		}),
+		bind(func(in *inputs) *kernel.Value { return &in.sweeps }, kernel.Param{
 			Name: "sweeps", Shape: kernel.Integer, Range: between(1, 100_000),
 			Help: fmt.Sprintf("population dynamics: a run's first length (default %d, and never under %d); it grows up to %d times to equilibrate",
 				defaultSweeps, population.LeastSweeps, population.Patience),
-		}},
-		{inSeed, kernel.Param{Name: "seed", Shape: kernel.Integer, Help: "chooses the random numbers (default 0)"}},
-		{inTarget, kernel.Param{
+		}),
+		bind(func(in *inputs) *kernel.Value { return &in.seed }, kernel.Param{Name: "seed", Shape: kernel.Integer, Help: "chooses the random numbers (default 0)"}),
+		bind(func(in *inputs) *kernel.Value { return &in.targetError }, kernel.Param{
 			Name: "target_error", Range: between(1e-7, 1),
 			Help: "population dynamics: keep sweeping until the mutual information's one-sigma error is this small",
-		}},
+		}),
 	}
 }
 
-// sampling reports whether the point is solved by population dynamics.
-func (f *family) sampling(in *inputs) bool {
-	return len(f.sampled) == 0 || in[inMethod].Word == wordPopulation || in[inPrior].Set
+// sampled reports whether the point is solved by population dynamics.
+func (in *inputs) sampled() bool {
+	return in.q.Set || in.method.Word == wordPopulation || in.prior.Set
 }
 
 // checkMethod refuses settings that the method would ignore or cannot meet.
-func (f *family) checkMethod(in *inputs, axes []string) error {
-	if slices.Contains(axes, "method") && !in[inPrior].Set {
+func (in *inputs) checkMethod(axes []string) error {
+	if slices.Contains(axes, "method") && !in.prior.Set {
 		return nil
 	}
-	if !f.sampling(in) {
+	if !in.sampled() {
 		for _, p := range samplingParams() {
-			if in[p.input].Set && (p.input != inSeed || !in[inSites].Set) {
+			if p.Field(in).Set && (p.Name != "seed" || !in.sites.Set) {
 				return fmt.Errorf("%s: applies only to population dynamics; add method=population, or drop it", p.Name)
 			}
 		}
 		return nil
 	}
-	if in[inTol].Set {
+	if in.tol.Set {
 		return errors.New("tol: applies only to the spectral method; population dynamics takes target_error")
 	}
-	if in[inMethod].Word == wordSpectral || slices.Contains(axes, "method") {
+	if in.method.Word == wordSpectral || slices.Contains(axes, "method") {
 		return errors.New("method: a prior takes population dynamics; drop method, or give two labels by p and labels")
 	}
-	labels, sides := max(2, len(in[inPrior].List)/2, int(in[inQ].Number)), 1
-	if in[inPY].Set {
+	labels, sides := max(2, len(in.prior.List)/2, int(in.q.Number)), 1
+	if in.py.Set {
 		sides = 2
 	}
 	_, err := in.settings(labels, sides)
@@ -199,22 +173,22 @@ func (f *family) checkMethod(in *inputs, axes []string) error {
 // settings returns the settings of population dynamics.
 func (in *inputs) settings(labels, sides int) (population.Settings, error) {
 	s := population.Settings{
-		Members: int(in.number(inPopulation, defaultMembers)), Sweeps: int(in.number(inSweeps, defaultSweeps)),
-		Seed: int64(in[inSeed].Number), Target: in[inTarget].Number,
+		Members: int(numberOr(in.population, defaultMembers)), Sweeps: int(numberOr(in.sweeps, defaultSweeps)),
+		Seed: int64(in.seed.Number), Target: in.targetError.Number,
 	}
-	if s.Target > 0 && !in[inPopulation].Set {
+	if s.Target > 0 && !in.population.Set {
 		s.Members = max(s.Members, int(population.MembersFor(s.Target, labels)))
 	}
-	if bytes := population.Bytes(s.Members, labels, sides); bytes > mostBytes {
-		return s, fmt.Errorf("population: %d members take %.0f GB, over the limit of %.0f GB; use fewer", s.Members, bytes/1e9, mostBytes/1e9)
+	if bytes := population.Bytes(s.Members, labels, sides); bytes > maxBytes {
+		return s, fmt.Errorf("population: %d members take %.0f GB, over the limit of %.0f GB; use fewer", s.Members, bytes/1e9, maxBytes/1e9)
 	}
 	return s, nil
 }
 
 // checkMeasure refuses side information that is no measure on [−1, 1].
 func checkMeasure(name string, v kernel.Value) error {
-	if len(v.List) > 2*mostAtoms {
-		return fmt.Errorf("%s: %d rows are over the limit of %d; merge some", name, len(v.List)/2, mostAtoms)
+	if len(v.List) > 2*maxAtoms {
+		return fmt.Errorf("%s: %d rows are over the limit of %d; merge some", name, len(v.List)/2, maxAtoms)
 	}
 	for row := range slices.Chunk(v.List, 2) {
 		if row[0] > 1 || row[1] < 0 {

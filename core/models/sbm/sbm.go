@@ -9,55 +9,55 @@ import (
 	"github.com/phasescan/phasescan/core/kernel"
 )
 
-func sbmFamily() *family {
-	p := shareParam(inP, "p", "share of the first label p", "the prior probability of the first label")
+func sbmKernel() kernel.Kernel {
+	sampled := kernel.Condition{{Param: "method", Word: wordPopulation}, {Param: "prior"}}
+	p := shareParam(func(in *inputs) *kernel.Value { return &in.p }, "p", "share of the first label p", "the prior probability of the first label")
 	p.Excludes = []string{"prior"}
-	return &family{
-		name:    "sbm",
-		summary: "the sparse stochastic block model: mutual information, overlap and detectability",
-		conventions: "N nodes have labels σ, and two are joined with probability t(c + Δσσ')/N. The mean degree is t(c + Δm²),\n" +
-			"where m is the mean label: c itself if t = 1 and m = 0. With labels ±1 and p ≠ ½, degrees reveal the labels and\n" +
-			"there is no threshold; labels=balanced gives both communities the same degree.",
-		params: slices.Concat([]param{
+	return blockKernel(kernel.Model[inputs, answer]{
+		Description: kernel.Description{
+			Name:    "sbm",
+			Summary: "the sparse stochastic block model: mutual information, overlap and detectability",
+			Conventions: "N nodes have labels σ, and two are joined with probability t(c + Δσσ')/N. The mean degree is t(c + Δm²),\n" +
+				"where m is the mean label: c itself if t = 1 and m = 0. With labels ±1 and p ≠ ½, degrees reveal the labels and\n" +
+				"there is no threshold; labels=balanced gives both communities the same degree.",
+			Figures: []kernel.Figure{{Axes: []string{"c", "c_in", "p", "delta", "snr", "c_out", "mu_scale", "t"}, Value: kernel.PhaseColumn}},
+		},
+		Inputs: slices.Concat([]param{
 			degreeParam("connectivity c", "N times the mean chance of an edge: the mean degree if t = 1 and the labels have mean 0"),
 			deltaParam("snr"),
-			{inSNR, kernel.Param{
-				Name: "snr", Symbol: "signal-to-noise tΔ²(Var σ)²/c", Range: between(-mostRate, mostRate),
+			bind(func(in *inputs) *kernel.Value { return &in.snr }, kernel.Param{
+				Name: "snr", Symbol: "signal-to-noise tΔ²(Var σ)²/c", Range: between(-maxRate, maxRate),
 				Help: "tΔ²(Var σ)²/c with the sign of Δ, in place of delta",
-			}},
+			}),
 		}, rateParams("c", "delta", "snr", "labels", "prior"), []param{
 			timeParam(), p,
-			{inLabels, kernel.Param{
+			bind(func(in *inputs) *kernel.Value { return &in.labels }, kernel.Param{
 				Name: "labels", Shape: kernel.List, Words: []string{wordBalanced}, Range: between(-1, 1), Excludes: []string{"prior"},
 				Default: kernel.Value{Set: true, List: []float64{1, -1}},
 				Help:    "the two labels; balanced is (1 − p, −p)/max(p, 1 − p), which has mean 0",
-			}},
-			{inPrior, kernel.Param{
+			}),
+			bind(func(in *inputs) *kernel.Value { return &in.prior }, kernel.Param{
 				Name: "prior", Shape: kernel.Table, Width: 2, Range: between(-1, 1),
 				Help: "rows of [label, probability], for three or more labels; solved by population dynamics",
-			}},
-			measureParam(inMu, "mu", "μ", "side information, as rows of [x, mass]: a node also has edges to outside nodes of known mean x, at the rate mass·(c + Δσx)"),
+			}),
+			measureParam(func(in *inputs) *kernel.Value { return &in.mu }, "mu", "μ", "side information, as rows of [x, mass]: a node also has edges to outside nodes of known mean x, at the rate mass·(c + Δσx)"),
 			measureScaleParam(),
 		}, methodParams("spectral (the default for two labels) or population dynamics"), spinParams()),
-		quantities: slices.Concat([]quantity{mutualInformation, freeEnergy, overlap, overlapNormalised, mmse, accuracy, ksRatio}, branchQuantities),
-		sampled:    kernel.Condition{{Param: "method", Word: wordPopulation}, {Param: "prior"}},
-		figures:    []kernel.Figure{{Axes: []string{"c", "c_in", "p", "delta", "snr", "c_out", "mu_scale", "t"}, Value: kernel.PhaseColumn}},
-		read:       readSBM,
-		check:      checkSBM,
-	}
+		Check: checkSBM,
+	}, sampled, oneSidedColumns(sampled), readSBM)
 }
 
 func readSBM(in *inputs, m *model) error {
-	m.c, m.delta, m.t = in[inC].Number, in[inDelta].Number, in[inT].Number
-	if in[inCIn].Set {
-		m.c, m.delta = (in[inCIn].Number+in[inCOut].Number)/2, (in[inCIn].Number-in[inCOut].Number)/2
+	m.c, m.delta, m.t = in.c.Number, in.delta.Number, in.t.Number
+	if in.cIn.Set {
+		m.c, m.delta = (in.cIn.Number+in.cOut.Number)/2, (in.cIn.Number-in.cOut.Number)/2
 	}
 	s := readLabels(in, m)
-	if !in[inSNR].Set {
+	if !in.snr.Set {
 		m.setKS()
 		return nil
 	}
-	snr := in[inSNR].Number
+	snr := in.snr.Number
 	if m.ks = math.Abs(snr); snr == 0 {
 		return nil
 	}
@@ -70,53 +70,53 @@ func readSBM(in *inputs, m *model) error {
 
 // readLabels sets the labels, and adds the one side.
 func readLabels(in *inputs, m *model) *side {
-	p, scale := in[inP].Number, in.number(inMuScale, 1)
+	p, scale := in.p.Number, numberOr(in.muScale, 1)
 	switch {
-	case in[inPrior].Set:
+	case in.prior.Set:
 		prior, total := []float64{}, 0.0
-		for row := range slices.Chunk(in[inPrior].List, 2) {
+		for row := range slices.Chunk(in.prior.List, 2) {
 			m.labels, prior, total = append(m.labels, row[0]), append(prior, row[1]), total+row[1]
 		}
 		for i := range prior {
 			prior[i] /= total
 		}
-		return m.addSide(in[inMu].List, scale, prior...)
-	case in[inLabels].Word == wordBalanced:
+		return m.addSide(in.mu.List, scale, prior...)
+	case in.labels.Word == wordBalanced:
 		m.labels = append(m.labels, (1-p)/max(p, 1-p), -p/max(p, 1-p))
-	case in[inLabels].Set:
-		m.labels = append(m.labels, in[inLabels].List...)
+	case in.labels.Set:
+		m.labels = append(m.labels, in.labels.List...)
 	default:
 		m.labels = append(m.labels, 1, -1)
 	}
-	return m.addSide(in[inMu].List, scale, p, 1-p)
+	return m.addSide(in.mu.List, scale, p, 1-p)
 }
 
 func checkSBM(in *inputs, axes []string) (notes []string, err error) {
-	labels := in[inLabels].List
+	labels := in.labels.List
 	switch {
 	case len(labels) > 2:
 		return nil, errors.New("labels: takes two labels; for more, give prior=[[label,probability],...]")
 	case len(labels) == 1 || len(labels) == 2 && labels[0] == labels[1]:
 		return nil, errors.New("labels: needs two different labels, as in [1,-1]")
-	case in[inMuScale].Set && !in[inMu].Set:
+	case in.muScale.Set && !in.mu.Set:
 		return nil, errors.New("mu_scale: needs mu as well, as in mu=[[1,0.5],[-1,0.5]]")
-	case in[inSites].Set && in[inPrior].Set:
+	case in.sites.Set && in.prior.Set:
 		return nil, errors.New("sites: the spin array is sampled for two labels only; drop sites or prior")
 	}
-	if slices.Contains(axes, "p") && in[inLabels].Word != wordBalanced {
+	if slices.Contains(axes, "p") && in.labels.Word != wordBalanced {
 		notes = append(notes, "with fixed labels, a node's degree reveals its label at every p that gives them a nonzero mean (for ±1, every p but ½), "+
 			"so this scan over p has no detectability threshold; labels=balanced keeps the degrees equal, and has one")
 	}
-	return notes, errors.Join(checkPrior(in[inPrior]), checkMeasure("mu", in[inMu]))
+	return notes, errors.Join(in.checkMethod(axes), checkPrior(in.prior), checkMeasure("mu", in.mu))
 }
 
-// checkPrior refuses a table that is no law on distinct labels.
+// checkPrior refuses a table that is not a probability distribution on distinct labels.
 func checkPrior(v kernel.Value) error {
 	if !v.Set {
 		return nil
 	}
-	if rows := len(v.List) / 2; rows < 2 || rows > mostLabels {
-		return fmt.Errorf("prior: takes 2 to %d rows of [label, probability], not %d", mostLabels, rows)
+	if rows := len(v.List) / 2; rows < 2 || rows > maxLabels {
+		return fmt.Errorf("prior: takes 2 to %d rows of [label, probability], not %d", maxLabels, rows)
 	}
 	var labels []float64
 	total := 0.0
@@ -129,7 +129,7 @@ func checkPrior(v kernel.Value) error {
 		}
 		labels, total = append(labels, row[0]), total+row[1]
 	}
-	if math.Abs(total-1) > 1e-5 {
+	if math.Abs(total-1) > sumTolerance {
 		return fmt.Errorf("prior: the probabilities sum to %.6g; make them sum to 1", total)
 	}
 	return nil
