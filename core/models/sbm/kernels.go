@@ -12,7 +12,7 @@ import (
 )
 
 // version is that of every kernel here, since they share their solvers.
-const version = "2"
+const version = "3"
 
 // spectralBlock is the number of points that spread the engine's cost over a few milliseconds of work.
 const spectralBlock = 64
