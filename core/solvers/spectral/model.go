@@ -23,7 +23,12 @@ import "math"
 // Model is a block model whose rates c + Δσσ' and c + Δσx are all non-negative.
 type Model struct {
 	C, Delta, T float64
+	// DegreeSlope adds DegreeSlope·(σ + σ') to every rate. With it, any symmetric 2 × 2 matrix is a Model.
+	DegreeSlope float64
 	Labels      [2]float64
+	// Revealed is the fraction of nodes whose label is known. The mutual information is then
+	// conditional on those labels, and all else describes the hidden nodes. The other fields ignore it.
+	Revealed float64
 	// Sides has one entry, or two for a bipartite graph.
 	Sides []Side
 	// Uninformative says that the point mass at the prior mean is a fixed point.
@@ -45,7 +50,7 @@ type Atom struct{ At, Mass float64 }
 // symmetric reports whether exchanging the labels changes nothing, which makes x real.
 func (m *Model) symmetric() bool {
 	for _, s := range m.Sides {
-		if s.P != 0.5 || m.Labels[0] != -m.Labels[1] || !even(s.Mu) {
+		if s.P != 0.5 || m.DegreeSlope != 0 || m.Labels[0] != -m.Labels[1] || !even(s.Mu) {
 			return false
 		}
 	}
@@ -90,11 +95,21 @@ func (m *Model) slack() float64 {
 }
 
 // rate is c + Δσy, with rounding below zero taken out.
-func (m *Model) rate(label int, y float64) float64 { return max(0, m.C+m.Delta*m.Labels[label]*y) }
+func (m *Model) rate(label int, y float64) float64 { return max(0, m.C+m.modulation(label, y)) }
+
+// modulation is the part of a rate that depends on the label and on the neighbour's posterior mean y.
+func (m *Model) modulation(label int, y float64) float64 {
+	return m.Delta*m.Labels[label]*y + m.DegreeSlope*(m.Labels[label]+y)
+}
+
+// rateDifference is r₊ − r₋, free of cancellation.
+func (m *Model) rateDifference(y float64) float64 {
+	return (m.Labels[0] - m.Labels[1]) * (m.Delta*y + m.DegreeSlope)
+}
 
 // distance is (√r₊ − √r₋)² for a neighbour of posterior mean y.
 func (m *Model) distance(y float64) float64 {
-	root := m.Delta * (m.Labels[0] - m.Labels[1]) * y / (math.Sqrt(m.rate(0, y)) + math.Sqrt(m.rate(1, y)) + 1e-300)
+	root := m.rateDifference(y) / (math.Sqrt(m.rate(0, y)) + math.Sqrt(m.rate(1, y)) + 1e-300)
 	return root * root
 }
 
@@ -108,7 +123,7 @@ func (m *Model) reference() float64 {
 
 // excess is rate(label, y) − reference().
 func (m *Model) excess(label int, y float64) float64 {
-	return m.C - m.reference() + m.Delta*m.Labels[label]*y
+	return m.C - m.reference() + m.modulation(label, y)
 }
 
 // divergence is g(σy) for this label, less the tangent of g at the reference rate.

@@ -19,6 +19,7 @@ type FixedPoint struct {
 	model           *Model
 	corner          bool    // scaled back from a magnified model
 	strength, width float64 // q, and the largest extent of a side
+	quadratures     [2]quadrature
 }
 
 // overlap is 1 − mmse/Var σ under the side's law.
@@ -44,7 +45,7 @@ func (s *side) learnt() float64 {
 
 // hidden is E g(σσ') − E g(σ·mean'), for σ' on this side and σ on its neighbours'.
 func (m *Model) hidden(which int) float64 {
-	speaker, listener := m.Sides[which], m.Sides[(which+1)%len(m.Sides)]
+	speaker, listener := m.Sides[which], m.neighbours(which)
 	mean := func(y float64) float64 { return listener.P*m.divergence(0, y) + (1-listener.P)*m.divergence(1, y) }
 	return speaker.P*mean(m.Labels[0]) + (1-speaker.P)*mean(m.Labels[1]) - mean(speaker.Mean)
 }
@@ -61,7 +62,7 @@ func (m *Model) prior() FixedPoint {
 
 // informationRounding bounds the rounding in a mutual information made of terms of this size.
 func (m *Model) informationRounding(size float64) float64 {
-	return 2e-15 * (size + 4*m.T*math.Abs(m.Delta)*m.labelSize()*m.labelSize())
+	return 2e-15 * (size + 4*m.T*(math.Abs(m.Delta)*m.labelSize()+math.Abs(m.DegreeSlope))*m.labelSize())
 }
 
 // observe returns the values of the laws that the last call of apply gave, on its way to image.
@@ -77,6 +78,7 @@ func (o *operator) observe(state, image []float64) FixedPoint {
 			heard = o.relay
 		}
 		f.Overlaps[i], f.width = s.overlap(), max(f.width, s.extent())
+		f.quadratures[i] = s.quadrature()
 		f.Information += m.T / 2 * (s.chi.Re[0]*hidden - vec.Dot(s.weights, s.divergence))
 		x := s.scratch[2][:o.width]
 		copy(x, s.change(heard))

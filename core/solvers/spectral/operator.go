@@ -32,7 +32,7 @@ func (o *operator) build(model *Model, m *mesh, a *arena) {
 	o.relay, o.inner = a.take(o.width), a.take(o.width)
 	o.linear.build(o.width, a)
 	o.bandError, o.wrapError = bandError(m.band(), model.rarest()), wrapError(m.period, model.rarest())
-	o.rounding = 4e-14 * (1 + model.T*math.Abs(model.Delta)*model.labelSize())
+	o.rounding = 4e-14 * (1 + model.T*(math.Abs(model.Delta)*model.labelSize()+math.Abs(model.DegreeSlope)))
 }
 
 func (o *operator) last() *side { return &o.sides[len(o.sides)-1] }
@@ -89,6 +89,9 @@ func (o *operator) leverage() float64 { return max(1, o.doubt()/(2*o.model.rares
 // what the edges would tell if those that both labels have in common were taken away, and so exact at a zero rate.
 func (o *operator) ceiling() float64 {
 	m, s := o.model, o.last()
+	if m.DegreeSlope != 0 {
+		return math.Inf(1)
+	}
 	contrast := m.T * math.Abs(m.Delta*(m.Labels[0]-m.Labels[1]))
 	u, v := math.Sqrt(contrast*s.P*math.Abs(m.Labels[0])), math.Sqrt(contrast*(1-s.P)*math.Abs(m.Labels[1]))
 	if m.Labels[0]*m.Labels[1] >= 0 {

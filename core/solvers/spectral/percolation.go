@@ -25,6 +25,7 @@ func (m *Model) cornerDistance() float64 {
 
 // magnified returns the model this many times as far from the corner.
 func (m *Model) magnified(by float64) *Model {
+	m = m.withoutDegreeSlope()
 	far := &Model{C: m.C, Labels: m.Labels, Uninformative: m.Uninformative, KS: 1 + by*(m.KS-1)}
 	// extreme is the product of labels whose rate is nearest to zero.
 	extreme := func(labels [2]float64) float64 {
@@ -62,6 +63,7 @@ func (s *Solver) solveCorner(m *Model, distance, tolerance float64) error {
 		f := m.prior()
 		f.Prior, f.corner, f.width = far.Prior, true, 1
 		f.Overlaps = [2]float64{far.Overlaps[0] / by, far.Overlaps[1] / by}
+		f.quadratures = [2]quadrature{far.quadratures[0].scaled(1 / by), far.quadratures[1].scaled(1 / by)}
 		largest := max(f.Overlaps[0], f.Overlaps[1])
 		f.OverlapError = far.OverlapError/by + 8*cornerView*largest
 		// The mutual information leaves the prior's as the overlap times the square of the distance.

@@ -29,6 +29,15 @@ const tieBreak = 1e-11
 // full information reaches, and which has the least mutual information. Their mutual informations
 // are good to tolerance, and their overlaps to 100 times that. They last until the next call.
 func (s *Solver) Solve(m *Model, tolerance float64) (found []FixedPoint, best int, err error) {
+	found, best, err = s.solve(m.hiddenNodes(), tolerance)
+	for i := range found {
+		found[i].Information *= 1 - m.Revealed
+	}
+	return found, best, err
+}
+
+// solve is Solve for a model with no revealed labels.
+func (s *Solver) solve(m *Model, tolerance float64) (found []FixedPoint, best int, err error) {
 	// No edge tells more than a noiseless one, and a symmetric model has no hard phase.
 	if m.Uninformative && (m.KS == 0 || m.KS <= 1 && (m.C*m.T <= 1 || len(m.Sides) == 1 && m.symmetric())) {
 		s.found = append(s.found[:0], m.prior())

@@ -32,7 +32,7 @@ func (s *side) build(model *Model, which int, m *mesh, symmetric bool, a *arena)
 	s.addAtom(s.gap, Atom{model.Labels[0], s.P})
 	s.addAtom(s.gap, Atom{model.Labels[1], 1 - s.P})
 	vec.AddScaled(s.gap, -1, s.base)
-	s.measureRates(model.Sides[(which+1)%len(model.Sides)].P, a)
+	s.measureRates(model.neighbours(which).P, a)
 	s.matrix = s.tabulate(m.size, a)
 }
 
@@ -40,7 +40,7 @@ func (s *side) build(model *Model, which int, m *mesh, symmetric bool, a *arena)
 func (s *side) addAtom(dst []float64, atom Atom) {
 	m := s.model
 	plus, minus := m.rate(0, atom.At), m.rate(1, atom.At)
-	difference := m.Delta * (m.Labels[0] - m.Labels[1]) * atom.At
+	difference := m.rateDifference(atom.At)
 	if difference == 0 || plus+minus == 0 {
 		return
 	}
