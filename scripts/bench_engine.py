@@ -2,7 +2,7 @@
 
 usage: bench_engine.py PHASESCAN TRIVIAL_PLUGIN [dask] [kernels]
 
-Everything listens on loopback. Dask's part needs `distributed` and `numpy`. The
+Everything listens on loopback. Dask's part needs `distributed`. The
 processes' CPU times are read from /proc, so the kernels' part needs Linux.
 """
 
@@ -10,9 +10,7 @@ import contextlib
 import json
 import os
 import pathlib
-import random
 import socket
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -80,20 +78,10 @@ def square(x):
     return x * x
 
 
-def squares(first, size):
-    import numpy
-
-    return numpy.arange(first, first + size, dtype=float) ** 2
-
-
-def dask_seconds(client, function, inputs, **arguments):
+def dask_seconds(client, inputs):
     start = time.perf_counter()
-    client.gather(client.map(function, inputs, pure=False, **arguments))
+    client.gather(client.map(square, inputs, pure=False))
     return time.perf_counter() - start
-
-
-def median(measure):
-    return statistics.median(measure() for _ in range(3))
 
 
 def against_dask():
@@ -103,14 +91,10 @@ def against_dask():
     with processes() as place:
         start = time.perf_counter()
         with dask_client(*place) as client:
-            dask_seconds(client, square, [1.0])
+            dask_seconds(client, [1.0])
             their_cold = time.perf_counter() - start
             client.wait_for_workers(2)
-            their_single = 2000 / dask_seconds(client, square, range(2000))
-            dask_seconds(client, squares, range(8), size=1)
-            their_batched = {}
-            for size, tasks in (1000, 500), (10_000, 500), (100_000, 500), (1_000_000, 200), (10_000_000, 20):
-                their_batched[size] = size * tasks / median(lambda: dask_seconds(client, squares, range(0, size * tasks, size), size=size))
+            their_single = 2000 / dask_seconds(client, range(2000))
     with processes() as place:
         start = time.perf_counter()
         ours = Ours(*place, 2, *plugin)
@@ -118,18 +102,10 @@ def against_dask():
         our_cold = time.perf_counter() - start
         ours.ready()
         our_single = 20_000 / ours.seconds("trivial", "x=0..1:20000", "blocks=single", "--max-shard-blocks", "1")
-        # A fresh range each time, since a coordinator never solves one sweep twice.
-        our_batched, our_noise = (
-            points / median(lambda: ours.seconds(kernel, f"x=0..{random.uniform(1, 2):.6}:{points}"))
-            for kernel, points in (("trivial", 400_000_000), ("noise", 100_000_000)))
 
     print(f"{'':48}{'phasescan':>12}{'Dask':>12}{'ratio':>8}")
     print(f"{'cold start to the first result, ms':48}{1e3 * our_cold:12,.0f}{1e3 * their_cold:12,.0f}{their_cold / our_cold:8.1f}")
-    rates = [("one point a task", our_single, their_single)]
-    rates += [(f"batched (Dask: {size:,} a task)", our_batched, rate) for size, rate in their_batched.items()]
-    rates += [("random bits (Dask: its best)", our_noise, max(their_batched.values()))]
-    for name, our_rate, their_rate in rates:
-        print(f"{name + ', points/s':48}{our_rate:12,.0f}{their_rate:12,.0f}{our_rate / their_rate:8.1f}")
+    print(f"{'one point a task, points/s':48}{our_single:12,.0f}{their_single:12,.0f}{our_single / their_single:8.1f}")
 
 
 def cpu_seconds(pid):

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/phasescan/phasescan/core/kernel"
-	"github.com/phasescan/phasescan/core/vec"
 )
 
 // Axis is a parameter that varies: either a list of Values, or a range of Count
@@ -36,15 +35,18 @@ type Axis struct {
 	// Point i of a linear range is origin + (i-pivot)·step. The pivot is the point
 	// nearest to zero, so the sum never cancels.
 	pivot        int64
-	origin, step vec.DoubleDouble
+	origin, step doubleDouble
 }
 
 const logDigits = 12
 
-func split(r *big.Rat) vec.DoubleDouble {
+// doubleDouble is the unevaluated sum hi + lo.
+type doubleDouble struct{ hi, lo float64 }
+
+func split(r *big.Rat) doubleDouble {
 	hi, _ := r.Float64()
 	lo, _ := new(big.Rat).Sub(r, new(big.Rat).SetFloat64(hi)).Float64()
-	return vec.DoubleDouble{Hi: hi, Lo: lo}
+	return doubleDouble{hi, lo}
 }
 
 // Decimal returns the exact value of the shortest decimal that reads as the finite number x.
@@ -63,12 +65,17 @@ func (a *Axis) Len() int64 {
 
 // At returns value i, without allocating.
 func (a *Axis) At(i int64) kernel.Value {
-	if len(a.Values) > 0 {
+	switch {
+	case len(a.Values) > 0:
 		return a.Values[i]
+	case i == 0:
+		return kernel.Num(a.From)
+	case i == a.Count-1:
+		return kernel.Num(a.To)
+	case a.Log:
+		return kernel.Num(a.logarithmic(i))
 	}
-	var x [1]float64
-	a.Numbers(x[:], i)
-	return kernel.Num(x[0])
+	return kernel.Num(a.linear(i))
 }
 
 // Numeric reports whether every value is a number.
@@ -76,29 +83,14 @@ func (a *Axis) Numeric() bool {
 	return !slices.ContainsFunc(a.Values, func(v kernel.Value) bool { return v.Word != "" })
 }
 
-// Numbers fills dst with the numbers of the values from first on.
-func (a *Axis) Numbers(dst []float64, first int64) {
-	switch {
-	case len(dst) == 0:
-		return
-	case len(a.Values) > 0:
-		for i := range dst {
-			dst[i] = a.Values[first+int64(i)].Number
-		}
-		return
-	case a.Log:
-		for i := range dst {
-			dst[i] = a.logarithmic(first + int64(i))
-		}
-	default:
-		vec.Progression(dst, float64(first-a.pivot), a.origin, a.step)
-	}
-	if first == 0 {
-		dst[0] = a.From
-	}
-	if first+int64(len(dst)) == a.Count {
-		dst[len(dst)-1] = a.To
-	}
+// linear works in twice the precision. Its conversions forbid fused operations, so every CPU gives the same bits.
+func (a *Axis) linear(i int64) float64 {
+	k := float64(i - a.pivot)
+	product := float64(k * a.step.hi)
+	sum := product + a.origin.hi
+	part := sum - product
+	roundoff := (product - (sum - part)) + (a.origin.hi - part) + math.FMA(k, a.step.hi, -product)
+	return sum + (roundoff + (float64(k*a.step.lo) + a.origin.lo))
 }
 
 func (a *Axis) logarithmic(i int64) float64 {
@@ -135,7 +127,7 @@ func (a *Axis) prepare() error {
 	step := Decimal(a.To)
 	step.Sub(step, from).Quo(step, big.NewRat(a.Count-1, 1))
 	a.step = split(step)
-	a.pivot = int64(max(0, min(gaps, math.Round(-a.From/a.step.Hi))))
+	a.pivot = int64(max(0, min(gaps, math.Round(-a.From/a.step.hi))))
 	a.origin = split(from.Add(from, step.Mul(step, big.NewRat(a.pivot, 1))))
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/phasescan/phasescan/core/kernel"
 )
 
-// Pulse shows a supervisor where a Driver is. It is made to lie in memory that
-// another process reads, so that it costs a store and survives a crash.
+// Pulse shows a supervisor where a Driver is. It lies in memory that another
+// process reads, so that it is cheap to write and survives a crash.
 type Pulse struct {
 	// Row is 1 plus the row of the task that is being solved, and 0 between tasks.
 	Row uint64
@@ -29,16 +29,11 @@ type Driver struct {
 	request   kernel.Request
 	result    kernel.Result
 
-	// The task in hand.
+	// The current task.
 	task         Task
 	rows         Rows
 	messageBytes int
-	cold         bool
-
-	// The block in hand. Its points differ in varied, which takes the values of either listed or numbers.
-	varied  *kernel.Value
-	listed  []kernel.Value
-	numbers []float64
+	cold         bool // whether the next point starts without a neighbour's solution
 }
 
 // MessageBudget is the size of messages, in bytes, at which a task ends early.
@@ -85,9 +80,7 @@ func (d *Driver) Solve(ctx context.Context, t Task) (*Rows, error) {
 	}
 	row := 0
 	for b := range t.Blocks() {
-		for first, end := row, row+d.enter(b, row); row < end; {
-			row = d.solveRows(first, row, end)
-		}
+		row = d.solveBlock(b, row)
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

@@ -109,17 +109,14 @@ func TestCancellationIsAnErrorAndNotAFailedPoint(t *testing.T) {
 	}
 }
 
-// A second column, which is not asked for, keeps the same points off the short way for scalar kernels.
-func TestScalarKernelsGiveWhatTheGeneralWayDoes(t *testing.T) {
+func breakDown() { panic("broken") }
+
+func TestNothingIsLeftOverFromEarlierPointsOrTasks(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		plans := rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, 20), 24, 24), 2, 2).Draw(r, "plans")
-		var got [2]string
-		for extra := range got {
-			d := model()
-			d.Columns, d.Blocks = []kernel.Column{{Name: "y"}, {Name: "z", Costly: true}}[:1+extra], []kernel.BlockRule{{Points: 12}}
-			var driver *Driver
-			var plan []int
-			driver = NewDriver(mustNew(t, d, span("b", 24)), func() kernel.Solver {
+		s := mustNew(t, model(), span("b", 24))
+		var plan []int
+		newDriver := func() (driver *Driver) {
+			return NewDriver(s, func() kernel.Solver {
 				return &counter{misbehave: func(b float64, _ *kernel.Request, out *kernel.Result) error {
 					if !math.IsNaN(out.Error) || out.Tables != nil || driver.Pulse.Row != uint64(b)+1 {
 						return errors.New("the driver is out of step")
@@ -128,7 +125,7 @@ func TestScalarKernelsGiveWhatTheGeneralWayDoes(t *testing.T) {
 					case 1:
 						return kernel.Outside("far")
 					case 2:
-						panic("broken")
+						breakDown()
 					case 3:
 						out.Values[0] = math.Inf(1)
 					case 4:
@@ -139,13 +136,14 @@ func TestScalarKernelsGiveWhatTheGeneralWayDoes(t *testing.T) {
 					return nil
 				}}
 			})
-			for _, plan = range plans { // the second task reuses the memory of the first
-				rows, err := driver.Solve(t.Context(), Task{Count: 2})
-				got[extra] += fmt.Sprintln(rows, err)
-			}
 		}
-		if got[0] != got[1] || strings.Contains(got[0], "out of step") {
-			r.Fatalf("got\n%swant\n%s", got[0], got[1])
+		used, task := newDriver(), Task{Count: s.Blocks()}
+		for range 2 {
+			plan = rapid.SliceOfN(rapid.IntRange(0, 20), 24, 24).Draw(r, "plan")
+			got, want := fmt.Sprintln(used.Solve(t.Context(), task)), fmt.Sprintln(newDriver().Solve(t.Context(), task))
+			if got != want || strings.Contains(got, "out of step") {
+				r.Fatalf("got\n%swant\n%s", got, want)
+			}
 		}
 	})
 }

@@ -17,74 +17,55 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"sync"
-
-	"github.com/phasescan/phasescan/core/vec"
 )
 
+// The constants of the format.
 const (
-	group = 8
-	frame = 1024
-	// widest is the greatest width.
-	widest = 16
-	// reach is room for a word at any offset that a byte can hold, which spares the checks of bounds.
-	reach = 256 + 16
+	group    = 8
+	frame    = 1024
+	maxWidth = 16
 )
 
 // Column is packed values. Their number is kept elsewhere.
 type Column []byte
 
+// groupBytes holds a group's residues, with room to load or store 64 bits at the start of each.
+// A residue that starts in the middle of a byte has an odd width, so it too fits in 64 bits.
+type groupBytes [group * maxWidth / 2]byte
+
 func groups(n int) int { return (n + group - 1) / group }
 
-// scratch holds buffers with room for values that do not compress.
-var scratch = sync.Pool{New: func() any { return new(Column) }}
+// size returns the bytes that n residues of this width take.
+func size(n int, width byte) int { return (n*int(width) + 1) / 2 }
 
 // Encode packs values.
 func Encode(values []float64) Column {
-	buffer := scratch.Get().(*Column)
-	defer scratch.Put(buffer)
-	end := groups(len(values))
-	*buffer = slices.Grow((*buffer)[:0], end+end*8*group+reach)
-	out := (*buffer)[:cap(*buffer)]
-	var residues [frame]uint64
-	for first := 0; first < len(values); first += frame {
-		part := values[first:min(first+frame, len(values))]
-		vec.Residues(residues[:len(part)], part)
-		padded := residues[:group*groups(len(part))]
-		clear(padded[len(part):])
-		widths := out[first/group:][:groups(len(part))]
-		end += trim(widths, out[end:], padded)
-		end -= padding(widths, len(part))
-	}
-	return slices.Clone(out[:end])
-}
-
-// padding returns the bytes that the last group of n values lacks of a whole one.
-func padding(widths []byte, n int) int {
-	return (group*len(widths) - n) * int(widths[len(widths)-1]) / 2
-}
-
-// trim writes whole groups, and returns how much of out they take. A pair of residues fills
-// whole bytes. The loops over pairs are written out, here and in decodeFrame, since the compiler does not unroll them.
-func trim(widths, out []byte, residues []uint64) (size int) {
-	for g := range widths {
-		r, to := (*[group]uint64)(residues[g*group:]), (*[reach]byte)(out[size:])
-		w := uint(bits.Len64(r[0]|r[1]|r[2]|r[3]|r[4]|r[5]|r[6]|r[7])+3) / 4
-		shifted := uint64(1) << (4 * w)
-		put := func(pair uint) {
-			at := uint(uint8(pair * w))
-			binary.LittleEndian.PutUint64(to[at:], r[2*pair]|r[2*pair+1]*shifted)
-			if w > 8 {
-				binary.LittleEndian.PutUint64(to[at+8:], r[2*pair+1]>>((64-4*w)%64))
-			}
+	out := make(Column, groups(len(values)), groups(len(values))+size(len(values), maxWidth))
+	var b1, b2, b3 uint64
+	for g := range groups(len(values)) {
+		if g*group%frame == 0 {
+			b1, b2, b3 = 0, 0, 0
 		}
-		put(0)
-		put(1)
-		put(2)
-		put(3)
-		widths[g], size = byte(w), size+group/2*int(w)
+		part := values[g*group : min((g+1)*group, len(values))]
+		var residues [group]uint64
+		var union uint64
+		for i, x := range part {
+			b := math.Float64bits(x)
+			d := b - 3*b1 + 3*b2 - b3
+			residues[i] = d<<1 ^ -(d >> 63)
+			union |= residues[i]
+			b1, b2, b3 = b, b1, b2
+		}
+		width := uint(bits.Len64(union)+3) / 4
+		var packed groupBytes
+		for i, r := range residues {
+			at := uint(i) * width
+			binary.LittleEndian.PutUint64(packed[at/2:], uint64(packed[at/2])|r<<(at%2*4))
+		}
+		out[g] = byte(width)
+		out = append(out, packed[:size(len(part), byte(width))]...)
 	}
-	return size
+	return slices.Clone(out) // without the spare room
 }
 
 // Holds reports whether c is n values.
@@ -93,57 +74,26 @@ func (c Column) Holds(n int) bool {
 		return n == 0 && len(c) == 0
 	}
 	widths := c[:groups(n)]
-	size, valid := measure(widths)
-	return valid && len(c) == len(widths)+size-padding(widths, n)
-}
-
-// measure returns the bytes that whole groups of these widths take, if all are valid. It reads eight at a time.
-func measure(widths []byte) (size int, valid bool) {
-	const ones = 0x0101010101010101
-	var over uint64 // has a byte's top bit set by a width that is too great
-	add := func(eight uint64) {
-		over |= eight | (eight + (127-widest)*ones)
-		size += group / 2 * int(eight*ones>>56)
+	total := len(widths)
+	for g, width := range widths {
+		total += size(min(group, n-g*group), width)
 	}
-	for ; len(widths) >= 8; widths = widths[8:] {
-		add(binary.LittleEndian.Uint64(widths))
-	}
-	for _, w := range widths {
-		add(uint64(w))
-	}
-	return size, over&(128*ones) == 0
+	return len(c) == total && slices.Max(widths) <= maxWidth
 }
 
 // Decode fills dst with the values from first on. The column holds n values.
-// Each value before first costs about a fiftieth of one that is decoded.
 func (c Column) Decode(dst []float64, first, n int) {
-	start := first - first%frame
-	widths := c[:groups(n)]
-	skipped, _ := measure(widths[:start/group])
-	in := c[len(widths)+skipped:]
-	for ; len(dst) > 0; start += frame {
-		if first == start && len(dst) >= frame {
-			in = decodeFrame(dst[:frame], widths[start/group:], in)
-			dst = dst[frame:]
-		} else {
-			part := make([]float64, frame)[:group*groups(min(frame, first-start+len(dst)))]
-			in = decodeFrame(part, widths[start/group:], in)
-			dst = dst[copy(dst, part[first-start:]):]
-		}
-		first = start + frame
+	for start, values := range c.frames(first, first+len(dst), n) {
+		dst = dst[copy(dst, values[max(first-start, 0):]):]
 	}
 }
 
 // Changes yields those of the column's n values that differ from the one before, and the first.
 func (c Column) Changes(n int) iter.Seq[float64] {
 	return func(yield func(float64) bool) {
-		widths, in := c[:groups(n)], c[groups(n):]
-		var values [frame]float64
 		var last uint64
-		for start := 0; start < n; start += frame {
-			count := min(frame, n-start)
-			in = decodeFrame(values[:group*groups(count)], widths[start/group:], in)
-			for i, x := range values[:count] {
+		for start, values := range c.frames(0, n, n) {
+			for i, x := range values {
 				if b := math.Float64bits(x); b != last || start+i == 0 {
 					if last = b; !yield(x) {
 						return
@@ -154,35 +104,40 @@ func (c Column) Changes(n int) iter.Seq[float64] {
 	}
 }
 
-// decodeFrame fills whole groups, and returns the residues that follow them.
-func decodeFrame(dst []float64, widths, in []byte) []byte {
-	var d0, d1, d2 uint64 // the last value, and its first and second differences
-	var padded [reach]byte
-	for g, width := range widths[:len(dst)/group] {
-		from, to, w := &padded, (*[group]float64)(dst[g*group:]), uint(width)
-		if len(in) >= reach {
-			from = (*[reach]byte)(in)
-		} else if w > 0 {
-			copy(from[:8*group], in)
+// frames yields the position and the values of each frame that holds any from first up to end, and none after end.
+func (c Column) frames(first, end, n int) iter.Seq2[int, []float64] {
+	return func(yield func(int, []float64) bool) {
+		start := first - first%frame
+		widths, in := c[:groups(n)], c[groups(n):]
+		for _, width := range widths[:start/group] {
+			in = in[size(group, width):]
 		}
-		mask := uint64(1)<<(4*w) - 1
-		next := func(r uint64) float64 {
+		var values [frame]float64
+		for ; start < end; start += frame {
+			count := min(frame, end-start)
+			in = decodeFrame(&values, widths[start/group:][:groups(count)], in)
+			if !yield(start, values[:count]) {
+				return
+			}
+		}
+	}
+}
+
+// decodeFrame decodes a group for each width, and returns the residues that follow them.
+func decodeFrame(values *[frame]float64, widths, in []byte) []byte {
+	var d0, d1, d2 uint64 // the last value, and its first and second differences
+	var packed groupBytes
+	for g, width := range widths {
+		in = in[copy(packed[:size(group, width)], in):]
+		mask := uint64(1)<<(4*width) - 1
+		for i := range group {
+			at := uint(i) * uint(width)
+			r := binary.LittleEndian.Uint64(packed[at/2:]) >> (at % 2 * 4) & mask
 			d2 += r>>1 ^ -(r & 1)
 			d1 += d2
 			d0 += d1
-			return math.Float64frombits(d0)
+			values[g*group+i] = math.Float64frombits(d0)
 		}
-		word := func(at uint) uint64 { return binary.LittleEndian.Uint64(from[uint8(at):]) }
-		if w == 0 {
-			to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = next(0), next(0), next(0), next(0), next(0), next(0), next(0), next(0)
-			continue
-		}
-		half, shift := w/2, w%2*4
-		to[0], to[1] = next(word(0)&mask), next(word(half)>>shift&mask)
-		to[2], to[3] = next(word(w)&mask), next(word(w+half)>>shift&mask)
-		to[4], to[5] = next(word(2*w)&mask), next(word(2*w+half)>>shift&mask)
-		to[6], to[7] = next(word(3*w)&mask), next(word(3*w+half)>>shift&mask)
-		in = in[min(group/2*int(w), len(in)):]
 	}
 	return in
 }

@@ -2,6 +2,8 @@ package pack
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -62,6 +64,25 @@ func TestTheFormatIsFixed(t *testing.T) {
 	got := Encode(slices.Repeat([]float64{math.Float64frombits(1)}, frame+3))
 	if want := slices.Concat([]byte{1}, make([]byte, 127), []byte{1, 0x32, 2, 0, 0, 0x32, 2}); !bytes.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// The digest is from the first release that stored packed columns. They have every width, and every length of a last group.
+func TestLongColumnsKeepTheirBytes(t *testing.T) {
+	digest, random := sha256.New(), rand.NewPCG(1, 2)
+	for n := 3 * frame; n < 3*frame+group; n++ {
+		values := make([]float64, n)
+		for i := range values {
+			values[i] = math.Float64frombits(random.Uint64() >> (i / 24 % 65))
+		}
+		c, got := Encode(values), make([]float64, n)
+		digest.Write(c)
+		if c.Decode(got, 0, n); !sameBits(got, values) {
+			t.Errorf("%d values come back changed", n)
+		}
+	}
+	if got := fmt.Sprintf("%x", digest.Sum(nil)); got != "f25f74b759044078c69e46fce8133edf64556a72bf9f6502e1ff53833e843ffe" {
+		t.Errorf("the digest is %s", got)
 	}
 }
 

@@ -1,6 +1,6 @@
 // Package vec holds the hot loops. Each routine has a plain Go twin and
 // generated AVX2 and AVX-512 forms, of which the widest that the CPU runs is
-// chosen at start-up. They agree to rounding, and bit for bit only where a routine says so.
+// chosen at start-up. They agree to rounding.
 //
 // GODEBUG=cpu.avx512f=off turns off AVX-512, and GODEBUG=cpu.avx2=off both.
 package vec

@@ -59,7 +59,9 @@ func (z *npz) addAxis(ctx context.Context, s *grid.Sweep, a *grid.Axis) func() e
 		cells := make([]float64, min(a.Len(), writeBuffer/8))
 		for first := int64(0); first < a.Len() && err == nil; first += int64(len(cells)) {
 			cells = cells[:min(int64(len(cells)), a.Len()-first)]
-			a.Numbers(cells, first)
+			for i := range cells {
+				cells[i] = a.At(first + int64(i)).Number
+			}
 			out = appendNpy(out[:0], &f, cells)
 			if _, err = m.Write(out); err == nil {
 				err = ctx.Err()
