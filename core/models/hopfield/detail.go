@@ -1,6 +1,7 @@
 package hopfield
 
 import (
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -19,6 +20,21 @@ func detail(s *parisi.Solver, p parisi.Problem, m float64, radius func(*parisi.S
 		out.Tables, err = tables(s, law, p.T, m, radius(&law.Solution))
 	}
 	return err
+}
+
+// nameState says that the tables are those of the state of lowest free energy, whose overlap is m.
+func nameState(tables []kernel.Detail, m float64) []kernel.Detail {
+	state, where := "the state with no retrieval", "m = 0"
+	if m > 0 {
+		state, where = "the retrieval state", fmt.Sprintf("m* = %.4g", m)
+	}
+	for i := range tables {
+		tables[i].Title += ", " + where
+	}
+	return slices.Insert(tables, 0, kernel.Detail{
+		Name: "state", Title: "These tables are of " + state + ", which has the lowest free energy", Style: kernel.Hidden,
+		Series: []kernel.Series{{Name: "m", Symbol: "overlap m", Values: []float64{m}}},
+	})
 }
 
 // pathRadius is αT times the optimal radius, which stays finite at T = 0.

@@ -11,7 +11,8 @@ import (
 const hopfieldConventions = `N Ising spins store one binary pattern and αN Gaussian ones. Λ(m) is the limit of
 (1/N)·log Z at overlap m with the binary pattern, where Z averages over the spins and includes self-couplings.
 The free energy of Amit, Gutfreund and Sompolinsky is f = −TΛ − T·log 2 + α/2, and TΛ′(m) = m − field.
-With m the kernel gives that slice. Without it, the kernel searches the whole landscape for a retrieval well.
+With m the kernel gives that slice. Without it, the kernel searches the whole landscape for a retrieval well,
+and --detail shows the state of lowest free energy: m_star if retrieval is stable, and otherwise m = 0.
 α = 0 is the Curie–Weiss model, which differs from the limit α → 0 where m² < 1 − T.`
 
 // Positions of the hopfield kernel's columns.
@@ -144,7 +145,10 @@ func (s *hopfieldSolver) survey(alpha, t float64, steps int, tol float64, req *k
 		v[colRepliconStar] = found.star.replicon
 	}
 	if req.Detail && alpha > 0 {
-		return s.law(alpha, t, best.m, steps, tol, req, out)
+		if err := s.law(alpha, t, best.m, steps, tol, req, out); err != nil {
+			return err
+		}
+		out.Tables = nameState(out.Tables, best.m)
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // version is that of every kernel here, since they share one solver.
-const version = "1"
+const version = "2"
 
 // Kernels lists the package's kernels.
 func Kernels() []kernel.Kernel {

@@ -2,6 +2,8 @@ package hopfield
 
 import (
 	"math"
+	"reflect"
+	"strings"
 	"testing"
 )
 
@@ -80,6 +82,20 @@ func TestCapacityVanishesSmoothlyAtOne(t *testing.T) {
 	ratio := b.at(t, "hopfield-capacity T", 1-1e-4).cells["alpha_c"] / 1e-8
 	for _, cold := range []float64{2e-5, 5e-6, 1e-9} {
 		b.at(t, "hopfield-capacity T", 1-cold).near(t, "alpha_c", ratio*cold*cold, 1e-3*ratio*cold*cold)
+	}
+}
+
+func TestDetailWithoutAnOverlapNamesItsState(t *testing.T) {
+	b := newBench()
+	b.costly = true
+	for alpha, title := range map[float64]string{0.02: "m* = 0.99", 0.1: "m = 0", 0.2: "m = 0"} {
+		r := b.at(t, "hopfield alpha T=0.3", alpha)
+		state, law := r.tables[0], r.tables[1]
+		slice := b.at(t, "hopfield alpha m T=0.3", alpha, state.Series[0].Values[0])
+		slice.near(t, "free_energy", r.cells["free_energy"], 2e-9)
+		if state.Name != "state" || !strings.Contains(law.Title, title) || !reflect.DeepEqual(law.Series, slice.tables[0].Series) {
+			t.Errorf("%s: the tables %+v and %+v are not those of %s", r.args, state, law, slice.args)
+		}
 	}
 }
 

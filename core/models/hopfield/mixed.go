@@ -14,7 +14,7 @@ func mixedKernel() kernel.Kernel {
 		NewSolver: solverOf(solveMixed),
 		Description: kernel.Description{
 			Name: "hopfield-mixed", Version: version,
-			Summary:     "Hopfield slice at a fixed radius of the Gaussian patterns' overlaps",
+			Summary:     "Hopfield slice at a fixed radius of the Gaussian patterns' auxiliary variables",
 			Conventions: "γ = βv at radius v. The free radius gives Φ(m) = max over v of (α/2)(1 + log v − v) + Φmix(βv; m), and Λ = βm²/2 + Φ.",
 			Params: []kernel.Param{
 				alphaParam(positive(100)),

@@ -143,8 +143,31 @@ func TestErrorsCoverMuchTighterSolves(t *testing.T) {
 			r.near(t, "q_max", tight.cells["q_max"], 1e-4)
 		}
 	}
-	check(0.001711790228522392, 0, 0.9957323843988507) // breaking shows in q_min alone
+	check(0.001711790228522392, 0, 0.9957323843988507)                        // breaking shows in q_min alone
+	check(1.9703026834777144e-12, 2.0027574010108057e-08, 0.9992780326477786) // an energy of 2e-6, at a raised temperature
+	check(1.8455369859072138e-07, 3.0339623231213854e-07, 0.9925108978087132)
 	draws(0.25, func(d *dice) { check(d.hard()) })
+	// At small loads the energy is small near T = 1 and near m = 1, and the radius needs its leading digits.
+	draws(0.05, func(d *dice) {
+		check(d.log(1e-8, 1e-5), d.beside(1), d.oneOf(0, d.log(1e-8, 0.01)))
+		check(d.log(1e-12, 1e-5), d.log(1e-9, 1e-4), 1-d.log(1e-4, 0.02))
+	})
+}
+
+// The radii are those of the replica-symmetric formula, solved by Gauss–Hermite quadrature in 70-digit
+// arithmetic. At the third point the same calculation shows that breaking moves the radius by 3e-13 of itself.
+func TestRadiusAtSmallLoadsNearTheGlassTemperature(t *testing.T) {
+	b := newBench()
+	for _, c := range []struct{ alpha, t, m, radius float64 }{
+		{8.026369451811415e-07, 0.9999925422283837, 1.6067657200329087e-05, 2243.6992012971},
+		{1.6124962706192718e-06, 1.0000018552617804, 2.6796183070511616e-05, 1575.84552444091},
+		{3.149189124088227e-07, 0.9999999962743706, 0, 3565.95344207765},
+		{1e-12, 0.999, 0, 1003002337.00826},
+	} {
+		for _, steps := range []string{"full", "1"} {
+			b.at(t, "hopfield alpha T m steps="+steps, c.alpha, c.t, c.m).near(t, "radius", c.radius, 1e-8*c.radius)
+		}
+	}
 }
 
 func TestLandscapeErrorsCoverMuchTighterSolves(t *testing.T) {

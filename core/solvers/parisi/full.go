@@ -58,7 +58,7 @@ func (s *Solver) full(p Problem, goal Goal, symmetric Solution) (out Solution, r
 	if err := c.start(width); err != nil {
 		return out, false, err
 	}
-	if out, err = c.extrapolate(goal, math.Abs(symmetric.Energy)/spread(v, c.t)); err != nil {
+	if out, err = c.extrapolate(goal, symmetric.Energy); err != nil {
 		return out, false, err
 	}
 	if c.t > p.T {
@@ -81,7 +81,7 @@ func (s *Solver) thaw(p Problem, goal Goal, symmetric Solution, computed float64
 	density := 0.75 * computed * s.ising.atoms[0].chi2
 	// The density moves with m, which gives the field's share of the error.
 	leverage := 3 + (s.ising.strongestField()+math.Sqrt(v))/(v*density)
-	value := min(goal.Value, goal.slope()/leverage) / 10
+	value := min(goal.Value, goal.slope()/leverage, goal.energy(symmetric.Energy)) / 10
 	t := min(max(math.Sqrt(value/(0.85*density)), math.Cbrt(2*value*stiffness)), 0.02*math.Sqrt(v))
 	// The top of the support is at about 1 − 1.5·T·t/w², and never below the symmetric overlap.
 	if p.T*symmetric.Chi > goal.Ends/2 {
@@ -141,13 +141,13 @@ func (c *smooth) start(width float64) error {
 }
 
 // extrapolate solves ever finer staircases until their limit meets the goal.
-// energy is the size of Solution.Energy against the spread.
+// energy is about the size of Solution.Energy.
 func (c *smooth) extrapolate(goal Goal, energy float64) (Solution, error) {
 	var table romberg
 	base := c.cells / 2
 	var out Solution
 	valueTol := math.Sqrt(min(goal.Value, 1e-4)) / 100
-	tol := min(goal.slope()/100, goal.Bulk*max(energy, 1e-3)/100, valueTol)
+	tol := min(goal.slope()/100, valueTol)
 	for level, factor := range [...]int{2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64} {
 		if level > 0 {
 			c.refine(base * factor)
@@ -156,7 +156,9 @@ func (c *smooth) extrapolate(goal Goal, energy float64) (Solution, error) {
 		c.weigh(tol / valueTol)
 		// Steps leave the value a small gradient, so it also feels the miss itself.
 		gradient := math.Pow(min(1, math.Exp(c.newton.z[c.cells])/(c.t*c.t))/float64(c.cells), 2)
-		miss, err := c.newton.solve(c, min(tol, goal.Value/15/min(gradient, 1.0/36)))
+		newtonTol := min(tol, goal.Value/15/min(gradient, 1.0/36))
+		c.watchEnergy(newtonTol / (goal.energy(energy) / 100))
+		miss, err := c.newton.solve(c, newtonTol)
 		if err != nil {
 			return out, err
 		}

@@ -20,6 +20,8 @@ type newton struct {
 	z []float64
 	// weights say how much each unknown matters.
 	weights []float64
+	// watched is the gradient of one more quantity, whose change counts like that of a weighted unknown.
+	watched []float64
 	// inverse is the inverse Jacobian by rows, or empty if none is known.
 	inverse []float64
 	// central asks for wide, central differences, which cost double and suffer less from rounding.
@@ -54,7 +56,7 @@ func (s *newton) solve(sys system, tol float64) (float64, error) {
 			current, fresh = false, true
 		}
 		s.correct(s.step, s.r)
-		size := 0.0
+		size := math.Abs(vec.Dot(s.step, s.watched))
 		for i, d := range s.step {
 			size = max(size, math.Abs(d)*s.weights[i])
 		}

@@ -47,6 +47,11 @@ type Goal struct {
 // slope is the goal for everything that is a first derivative of the value.
 func (g Goal) slope() float64 { return min(g.Field, g.Bulk, 1e-2) }
 
+// energy is the absolute accuracy asked of an Energy of about this size.
+func (g Goal) energy(size float64) float64 {
+	return g.Bulk * (math.Abs(size) + math.SmallestNonzeroFloat64)
+}
+
 // Solution is the optimum of a Problem.
 type Solution struct {
 	// Value is TΦ, the free energy at fixed M without the energy of M itself.

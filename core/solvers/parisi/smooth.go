@@ -103,5 +103,20 @@ func (c *smooth) weigh(valueShare float64) {
 	c.newton.weights = weights
 }
 
+// watchEnergy has Newton's method also watch half the mean variance, times scale. Where the
+// variance is small, so is the energy, and the weights alone would leave it too few digits.
+func (c *smooth) watchEnergy(scale float64) {
+	st, n := &c.stairs, c.cells
+	gradient := resize(c.newton.watched, len(c.newton.z))
+	for i, gap := range st.Gap {
+		gradient[i] = -scale / 2 * gap * c.t * c.scale / c.widths[i]
+	}
+	gradient[n] = scale / 2 * (st.mean(c.t) - st.Floor)
+	if c.square > 0 {
+		gradient[n+1] = scale / 2 * st.Floor
+	}
+	c.newton.watched = gradient
+}
+
 // spread is how far the results move when the variance changes by its own size.
 func spread(v, t float64) float64 { return max(math.Sqrt(v), v) * min(1, math.Sqrt(v)/t) }

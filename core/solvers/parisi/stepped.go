@@ -39,7 +39,7 @@ func (s *Solver) stepped(p Problem, goal Goal, full Solution) (Solution, error) 
 			return full, err
 		}
 		c.narrow = widest < 0.05
-		if miss, err = c.solve(min(goal.slope()/100, math.Sqrt(min(goal.Value, 1e-4))/1000)); err == nil {
+		if miss, err = c.solve(min(goal.slope()/100, math.Sqrt(min(goal.Value, 1e-4))/1000), goal.energy(full.Energy)/100); err == nil {
 			break
 		}
 	}
@@ -61,18 +61,21 @@ func (s *Solver) stepped(p Problem, goal Goal, full Solution) (Solution, error) 
 }
 
 // solve starts from c.stairs and leaves the solution there.
-func (c *stepped) solve(tol float64) (float64, error) {
+func (c *stepped) solve(tol, energyTol float64) (float64, error) {
 	st, nw, k := &c.stairs, &c.newton, c.Steps
 	nw.z, nw.weights, nw.inverse = resize(nw.z, 2*k+1), resize(nw.weights, 2*k+1), nw.inverse[:0]
 	nw.central = c.narrow || k > 8
-	top := st.Top()
+	nw.watched = resize(nw.watched, 2*k+1)
+	top, scale := st.Top(), tol/energyTol/2
 	spread := spread(top, c.t)
 	for i, gap := range st.Gap {
 		nw.z[i], nw.z[k+i] = math.Log(st.X[i]), math.Log(gap)
 		nw.weights[i] = max(spread*gap/top, 1e-4*min(1, gap/(c.t*c.t)))
 		nw.weights[k+i] = nw.weights[i]
+		nw.watched[i], nw.watched[k+i] = -scale*gap*c.T*st.X[i], scale*gap*(1-c.T*st.X[i])
 	}
 	nw.z[2*k], nw.weights[2*k] = math.Log(st.Floor), spread*st.Floor/top
+	nw.watched[2*k] = scale * st.Floor
 	return nw.solve(c, tol)
 }
 
