@@ -4,7 +4,7 @@ CI_TARGETS += test-export test-browser
 
 .PHONY: test-export test-browser test-colouring images bench-results
 
-test-export: ## Load every export with pandas and NumPy (PYTHON needs pandas and pyarrow)
+test-export: ## Load every export with pandas, polars and NumPy (PYTHON needs pandas, polars and pyarrow)
 	go test -count=1 -tags python -run Pandas ./results/export
 
 test-browser: ## Test the web page in Chromium; TESTFLAGS='-screenshots DIR' keeps pictures

@@ -1,8 +1,13 @@
 package main
 
 import (
+	"encoding/csv"
 	"os"
+	"strconv"
+	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/phasescan/phasescan/coordinator/store"
 )
@@ -26,7 +31,9 @@ func TestEveryFormatStillOpens(t *testing.T) {
 				t.Errorf("the status is %+v, want %+v", got, c.want)
 			}
 			l.start("export", "old", "-o", "now.csv").exits(0)
-			l.same("now.csv", "old/results.csv")
+			if diff := cmp.Diff(exactCells(l, "old/results.csv"), exactCells(l, "now.csv")); diff != "" {
+				t.Error(diff)
+			}
 			l.start("plot", "old", "-o", "now.svg").exits(0)
 
 			s, err := store.Dir(l.path("old")).Open(c.id)
@@ -36,4 +43,21 @@ func TestEveryFormatStillOpens(t *testing.T) {
 			}
 		})
 	}
+}
+
+// exactCells reads a CSV file, and gives each number in hexadecimal, so that only its bits count.
+func exactCells(l *lab, name string) [][]string {
+	records, err := csv.NewReader(strings.NewReader(l.read(name))).ReadAll()
+	l.check(err)
+	for _, record := range records {
+		for i, text := range record {
+			if text == "" {
+				text = "NaN"
+			}
+			if x, err := strconv.ParseFloat(text, 64); err == nil {
+				record[i] = strconv.FormatFloat(x, 'x', -1, 64)
+			}
+		}
+	}
+	return records
 }

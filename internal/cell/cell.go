@@ -1,14 +1,17 @@
-// Package cell spells the cells of the CSV files that users open.
+// Package cell formats the cells of the CSV files that users open.
 package cell
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 	"strings"
 )
 
-// AppendNumber appends the shortest decimal that reads back as x, and nothing for NaN.
-func AppendNumber(dst []byte, x float64) []byte {
+// AppendReal appends the shortest decimal that reads back as x, and nothing for NaN. It always has
+// a point or an exponent, since readers take a column that starts with 0 and 1 for whole numbers.
+// Infinity is "inf", the one spelling that pandas, polars and R all know.
+func AppendReal(dst []byte, x float64) []byte {
 	switch {
 	case math.IsNaN(x):
 		return dst
@@ -17,8 +20,15 @@ func AppendNumber(dst []byte, x float64) []byte {
 	case math.IsInf(x, -1):
 		return append(dst, "-inf"...)
 	}
-	return strconv.AppendFloat(dst, x, 'g', -1, 64)
+	out := strconv.AppendFloat(dst, x, 'g', -1, 64)
+	if x == math.Trunc(x) && bytes.IndexByte(out[len(dst):], 'e') < 0 {
+		out = append(out, ".0"...)
+	}
+	return out
 }
+
+// Real returns what AppendReal appends.
+func Real(x float64) string { return string(AppendReal(nil, x)) }
 
 // Text returns s in a form that a spreadsheet does not take for a formula.
 func Text(s string) string {

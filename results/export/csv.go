@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/phasescan/phasescan/internal/cell"
 )
 
-// quoter spells text cells. Numbers bypass encoding/csv, which would need a string for each.
+// quoter formats text cells. Numbers bypass encoding/csv, which would need a string for each.
 type quoter struct {
 	buffer bytes.Buffer
 	csv    *csv.Writer
@@ -30,18 +31,36 @@ func (q *quoter) quote(text string) []byte {
 	return q.buffer.Bytes()[:q.buffer.Len()-1]
 }
 
-// csvColumn is a field with its levels quoted, and its cells of the batch in hand.
+// csvColumn is a field with its levels quoted, and its cells of the current batch.
 type csvColumn struct {
 	field
 	quoted [][]byte
 	batch  []float64
+	// startsWithNaN is set if the first row says NaN where it would be empty.
+	startsWithNaN bool
 }
 
-// memoBits sizes the table of numbers that a printer has spelled lately.
+// Readers guess a column's type from some of its cells. If those are all empty, polars takes the
+// column for text, and R's readr takes it for flags and drops its numbers.
+const (
+	polarsRows = 100  // polars looks at this many, from the top
+	readrRows  = 1000 // readr looks at this many, evenly spaced from the first
+)
+
+// hidesItsType reports whether a reader may meet no number in a real column of this many rows, which starts with these cells.
+func hidesItsType(cells []float64, rows int64) bool {
+	seen := cells[:min(len(cells), polarsRows)]
+	if rows > readrRows {
+		seen = seen[:1]
+	}
+	return !slices.ContainsFunc(seen, func(x float64) bool { return !math.IsNaN(x) })
+}
+
+// memoBits sizes the table of numbers that a printer has formatted lately.
 // Parameters repeat down a column, and a kernel's columns often equal each other.
 const memoBits = 11
 
-// printer spells rows, for one goroutine.
+// printer formats rows, for one goroutine.
 type printer struct {
 	quoter
 	out  []byte
@@ -53,11 +72,11 @@ type printer struct {
 }
 
 func (p *printer) number(x float64) []byte {
-	const golden = 0x9e3779b97f4a7c15
+	const golden = 0x9e3779b97f4a7c15 // 2⁶⁴ over the golden ratio, for a multiplicative hash
 	bits := math.Float64bits(x)
 	m := &p.memo[bits*golden>>(64-memoBits)]
 	if m.bits != bits || m.length == 0 {
-		m.bits, m.length = bits, uint8(len(cell.AppendNumber(m.text[:0], x)))
+		m.bits, m.length = bits, uint8(len(cell.AppendReal(m.text[:0], x)))
 	}
 	return m.text[:m.length]
 }
@@ -68,6 +87,8 @@ func (p *printer) print(columns []csvColumn, b *table.Batch, first, end int) {
 	for row := first; row < end; row++ {
 		for i := range columns {
 			switch c, x := &columns[i], columns[i].batch[row]; {
+			case row == 0 && c.startsWithNaN:
+				out = append(out, "NaN"...)
 			case math.IsNaN(x):
 			case c.quoted != nil:
 				out = append(out, c.quoted[int(x)]...)
@@ -87,7 +108,10 @@ func (p *printer) print(columns []csvColumn, b *table.Batch, first, end int) {
 }
 
 func writeCSV(ctx context.Context, t table.Table, w io.Writer) error {
-	const mostThreads, rowsAtOnce = 8, 2048
+	const (
+		maxThreads = 8    // more would only wait for the one that writes
+		rowsAtOnce = 2048 // a millisecond's work, which repays starting a goroutine
+	)
 	var (
 		q       quoter
 		columns []csvColumn
@@ -103,10 +127,12 @@ func writeCSV(ctx context.Context, t table.Table, w io.Writer) error {
 	if _, err := w.Write(append(header, messageField+"\n"...)); err != nil {
 		return err
 	}
-	printers := make([]printer, min(runtime.GOMAXPROCS(0), mostThreads))
+	printers := make([]printer, min(runtime.GOMAXPROCS(0), maxThreads))
 	return scanAll(ctx, t, func(b *table.Batch) error {
 		for i := range columns {
-			columns[i].batch = columns[i].cells(b)
+			c := &columns[i]
+			c.batch = c.cells(b)
+			c.startsWithNaN = b.First == 0 && c.kind == number && hidesItsType(c.batch, t.Sweep().Len())
 		}
 		for row := 0; row < b.Len(); {
 			var wg sync.WaitGroup

@@ -27,6 +27,8 @@ import (
 	"github.com/phasescan/phasescan/results/export"
 )
 
+var formats = []export.Format{export.CSV, export.Parquet, export.NPZ}
+
 // unfinished has every kind of parameter, column and status.
 func unfinished(tb testing.TB) *rt.Run {
 	tb.Helper()
@@ -58,13 +60,26 @@ func TestCSV(t *testing.T) {
 	}
 	for row, want := range map[int]string{
 		0:  "x|y|s|edge|fail|steps|mu|height|phase|glass|margin|depth|replicon|cold|error|status|message",
-		1:  "0.14|0.3|1|0.1|0.6|1|[[1, 0.2], [-1, 0.25]]|||||||||outside|outside the model's domain: x is too large",
-		2:  "0.14|0.6|1|0.1|0.6|1|[[1, 0.2], [-1, 0.25]]|||||||||failed|'=SUM(A1), \"<b>bad</b>\"\nsecond line",
-		4:  "0|0.3|1|0.1|0.6|1|[[1, 0.2], [-1, 0.25]]|-0.27999999999999997|stable_retrieval|-0.7|0.7|0.7|0.9933333333333333|true|1e-10|ok|",
-		12: "0|0.9|1|0.1|0.6|full|[[1, 0.2], [-1, 0.25]]|||||||||pending|",
+		1:  "0.14|0.3|1.0|0.1|0.6|1|[[1, 0.2], [-1, 0.25]]|||||||||outside|outside the model's domain: x is too large",
+		2:  "0.14|0.6|1.0|0.1|0.6|1|[[1, 0.2], [-1, 0.25]]|||||||||failed|'=SUM(A1), \"<b>bad</b>\"\nsecond line",
+		4:  "0.0|0.3|1.0|0.1|0.6|1|[[1, 0.2], [-1, 0.25]]|-0.27999999999999997|stable_retrieval|-0.7|0.7|0.7|0.9933333333333333|true|1e-10|ok|",
+		12: "0.0|0.9|1.0|0.1|0.6|full|[[1, 0.2], [-1, 0.25]]|||||||||pending|",
 	} {
 		if got := strings.Join(records[row], "|"); got != want {
 			t.Errorf("row %d is\n%s, not\n%s", row, got, want)
+		}
+	}
+}
+
+func TestOnlyAColumnThatWouldHideItsTypeStartsWithNaN(t *testing.T) {
+	for _, c := range []struct {
+		empty, rows int
+		want        string
+	}{{99, 1000, ""}, {100, 1000, "NaN"}, {1, 1001, "NaN"}, {0, 1001, "0.0"}, {3, 3, "NaN"}} {
+		values := append(slices.Repeat([]float64{math.NaN()}, c.empty), make([]float64, c.rows-c.empty)...)
+		text := string(write(t, echo(t, values), export.CSV))
+		if want := "i,one,v,error,status,message\n0,1.0," + c.want + ",NaN,ok,\n1,1.0,"; !strings.HasPrefix(text, want) || strings.Count(text, "NaN") != strings.Count(want, "NaN") {
+			t.Errorf("%+v starts %.80q", c, text)
 		}
 	}
 }
@@ -127,7 +142,7 @@ func TestFloatsRoundTrip(t *testing.T) {
 		values := []float64{0, math.Copysign(0, -1), math.NaN(), math.Inf(1), math.Inf(-1), 5e-324, math.MaxFloat64, -2.2250738585072014e-308, -0.00012345678901234567}
 		values = append(values, rapid.SliceOf(rapid.Map(rapid.Uint64(), math.Float64frombits)).Draw(check, "values")...)
 		r := echo(t, values)
-		for _, f := range []export.Format{export.CSV, export.Parquet, export.NPZ} {
+		for _, f := range formats {
 			if diff := cmp.Diff(values, readBack(t, write(t, r, f), f), sameBits); diff != "" {
 				check.Fatal(f, diff)
 			}
@@ -150,7 +165,7 @@ func TestManyBatchesAndRowGroups(t *testing.T) {
 	for i := range values {
 		values[i] = math.Sqrt(float64(i))
 	}
-	for _, f := range []export.Format{export.CSV, export.Parquet, export.NPZ} {
+	for _, f := range formats {
 		if !slices.Equal(values, readBack(t, write(t, echo(t, values), f), f)) {
 			t.Errorf("%s changes the values", f)
 		}
@@ -160,7 +175,7 @@ func TestManyBatchesAndRowGroups(t *testing.T) {
 func TestFailureKeepsTheOldFile(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	for _, f := range []export.Format{export.CSV, export.Parquet, export.NPZ} {
+	for _, f := range formats {
 		path := filepath.Join(t.TempDir(), "old")
 		if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
 			t.Fatal(err)
@@ -175,7 +190,7 @@ func TestFailureKeepsTheOldFile(t *testing.T) {
 
 func BenchmarkExport(b *testing.B) {
 	s := rt.Synthetic(b, 1000, 1000, 10)
-	for _, f := range []export.Format{export.CSV, export.Parquet, export.NPZ} {
+	for _, f := range formats {
 		b.Run(string(f), func(b *testing.B) {
 			path := filepath.Join(b.TempDir(), "results")
 			for b.Loop() {
