@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
@@ -29,7 +30,7 @@ func coded(err error) error {
 		return err
 	}
 	code := codes.Internal
-	_, conflicts := errors.AsType[*ConflictError](err)
+	_, conflicts := errors.AsType[*rundir.ConflictError](err)
 	switch {
 	case errors.Is(err, store.ErrUnknown):
 		code = codes.NotFound

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/grid"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
@@ -25,7 +26,7 @@ func (c *Coordinator) load() error {
 	if run := c.config.Run; run != nil {
 		return c.loadRun(run)
 	}
-	stored, err := c.dir.OpenAll(func(err error) { c.log.Error("a sweep cannot be opened", "error", err) })
+	stored, err := c.dir.Store.OpenAll(func(err error) { c.log.Error("a sweep cannot be opened", "error", err) })
 	if err != nil {
 		return err
 	}
@@ -46,7 +47,7 @@ func (c *Coordinator) loadRun(run *Run) error {
 		}
 		c.foreign = append(c.foreign, stored...)
 	}
-	stored, err := createRun(c.dir, run.Sweep, c.config.Version)
+	stored, err := c.dir.CreateRun()
 	if err != nil {
 		return err
 	}
@@ -62,6 +63,11 @@ func (c *Coordinator) loadRun(run *Run) error {
 }
 
 func (c *Coordinator) adopt(stored *store.Sweep) *sweep {
+	if found, err := stored.Repair(); err != nil {
+		c.log.Error("the store is damaged, and cannot be repaired", "sweep", stored.Sweep().ID(), "error", err)
+	} else if found != "" {
+		c.log.Warn("the store was damaged: "+found, "sweep", stored.Sweep().ID())
+	}
 	s := &sweep{stored: stored, grid: stored.Sweep(), id: stored.Sweep().ID(), kernel: kernelKey(stored.Sweep().Kernel), ended: closed}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -91,12 +97,12 @@ func (c *Coordinator) submit(g *grid.Sweep, options *pb.SweepOptions) (*sweep, e
 	s, err := c.find(g.ID())
 	if err != nil {
 		if c.config.Run != nil {
-			return nil, &ConflictError{"this coordinator runs one sweep only; submit others to `phasescan serve`"}
+			return nil, &rundir.ConflictError{Reason: "this coordinator runs one sweep only; submit others to `phasescan serve`"}
 		}
 		if len(c.sweeps) >= MaxSweeps {
 			return nil, errTooMany
 		}
-		stored, err := c.dir.Create(g, source(g, c.config.Version))
+		stored, err := c.dir.Create(g)
 		if err != nil {
 			return nil, err
 		}
@@ -139,7 +145,10 @@ func (c *Coordinator) steer(id string, verb store.Verb) (*sweep, error) {
 
 // serveRequests carries out what was asked through the directory, and publishes the status there.
 func (c *Coordinator) serveRequests() {
-	requests, err := c.dir.Requests()
+	if c.dir.Claim.Held() != nil {
+		return
+	}
+	requests, err := c.dir.Store.Requests()
 	for _, r := range requests {
 		if _, err := c.steer(r.ID, r.Verb); errors.Is(err, errClosed) {
 			return
@@ -147,9 +156,9 @@ func (c *Coordinator) serveRequests() {
 			c.log.Error("a request failed", "sweep", r.ID, "to", r.Verb, "error", err)
 		}
 	}
-	err = errors.Join(err, c.dir.Publish(c.Status()))
+	err = errors.Join(err, c.dir.Store.Publish(c.Status()))
 	for _, r := range requests {
-		err = errors.Join(err, c.dir.Dismiss(r))
+		err = errors.Join(err, c.dir.Store.Dismiss(r))
 	}
 	if err != nil {
 		c.log.Debug("the directory's status is stale", "error", err)
@@ -181,6 +190,9 @@ func (c *Coordinator) halt(s *sweep) {
 
 func (c *Coordinator) launch(s *sweep) {
 	done, err := s.Done()
+	if err == nil && !done {
+		err = c.dir.MarkStale(s.id)
+	}
 	switch {
 	case err != nil:
 		c.end(s, pb.SweepState_SWEEP_STATE_HALTED, err.Error())

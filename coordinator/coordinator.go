@@ -10,13 +10,13 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"sync"
 	"time"
 
 	"google.golang.org/grpc"
 
 	"github.com/phasescan/phasescan/coordinator/owner"
+	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/coordinator/schedule"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/grid"
@@ -36,6 +36,8 @@ type Config struct {
 	Advertise string
 	// Credentials is the path of a file that replaces the directory's own.
 	Credentials string
+	// Writes names the files that the caller is going to write through Coordinator.Dir.
+	Writes []string
 
 	Kernels []kernel.Kernel // the built-in ones
 	Version string          // of the program, for sweep.yaml
@@ -52,16 +54,15 @@ type Run struct {
 	Fresh   bool     // delete what the directory holds
 	Retry   bool     // solve failed points again
 	Reuse   []string // directories to copy points from
-	// Finish is the sweep's last step before it is done.
-	Finish func(context.Context, table.Table) error
+	// Outputs gives the files that the finished sweep leaves.
+	Outputs func(context.Context, table.Table) []rundir.File
 }
 
 // Coordinator owns a directory and a listener.
 type Coordinator struct {
 	config      Config
 	log         *slog.Logger
-	dir         store.Dir
-	claim       *owner.Claim
+	dir         *rundir.Dir
 	credentials *access.Credentials
 	server      *grpc.Server
 	local       string // the address for this machine
@@ -86,17 +87,19 @@ type Coordinator struct {
 // Start claims the directory, listens, and carries on the sweeps that are unfinished.
 // The context bounds only the start.
 func Start(ctx context.Context, config Config) (*Coordinator, error) {
-	if err := os.MkdirAll(config.Dir, 0o777); err != nil {
-		return nil, err
+	use := rundir.Use{Writes: config.Writes, Version: config.Version, Log: config.Log}
+	if config.Listen != "" {
+		use.Writes = append(use.Writes, access.Client.FileName(), access.Worker.FileName())
 	}
-	claim, err := owner.Take(ctx, config.Dir, func(silent *owner.Record) {
-		config.Log.Warn("the directory's last coordinator does not answer; taking over unless it shows life", "owner", silent, "within", owner.Silence)
-	})
+	if config.Run != nil {
+		use.Run, use.Fresh = config.Run.Sweep, config.Run.Fresh
+	}
+	dir, err := rundir.Open(ctx, config.Dir, use)
 	if err != nil {
 		return nil, err
 	}
 	c := &Coordinator{
-		config: config, log: config.Log, dir: store.Dir(config.Dir), claim: claim,
+		config: config, log: config.Log, dir: dir,
 		sweeps: map[string]*sweep{}, jobs: map[schedule.JobID]*job{}, sessions: map[schedule.WorkerID]*session{},
 	}
 	c.ctx, c.stop = context.WithCancelCause(context.WithoutCancel(ctx))
@@ -107,14 +110,6 @@ func Start(ctx context.Context, config Config) (*Coordinator, error) {
 }
 
 func (c *Coordinator) start() error {
-	if err := c.dir.Withdraw(); err != nil {
-		return err
-	}
-	if run := c.config.Run; run != nil {
-		if err := checkRunDir(c.dir, run); err != nil {
-			return err
-		}
-	}
 	listener, err := c.listen()
 	if err != nil {
 		return err
@@ -160,10 +155,13 @@ func (c *Coordinator) tick() {
 
 // beat renews the claim on the directory. Only its loss matters: a full disk shows elsewhere.
 func (c *Coordinator) beat() {
-	if busy, ok := errors.AsType[*owner.BusyError](c.claim.Beat()); ok {
-		c.stop(busy)
+	if err := c.dir.Claim.Beat(); errors.Is(err, owner.ErrLost) {
+		c.stop(err)
 	}
 }
+
+// Dir returns the directory, which is the coordinator's until Close.
+func (c *Coordinator) Dir() *rundir.Dir { return c.dir }
 
 // Failed is closed if the coordinator cannot go on, and Close then says why.
 func (c *Coordinator) Failed() <-chan struct{} { return c.ctx.Done() }
@@ -200,7 +198,7 @@ func (c *Coordinator) Close() error {
 	}
 	c.chores.Wait()
 	if err := context.Cause(c.ctx); !errors.Is(err, errClosed) {
-		return errors.Join(err, c.claim.Release())
+		return errors.Join(err, c.dir.Close())
 	}
-	return errors.Join(c.dir.Withdraw(), c.claim.Release())
+	return c.dir.Close()
 }

@@ -15,12 +15,10 @@ import (
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection"
 
+	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/internal/access"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
-
-// credentialsFile keeps access files valid from one start to the next.
-const credentialsFile = "coordinator.key"
 
 func permits(role access.Role, method string) bool {
 	switch {
@@ -62,7 +60,7 @@ func (c *Coordinator) loadCredentials() (*access.Credentials, error) {
 	if c.config.Credentials != "" {
 		return access.ReadCredentials(c.config.Credentials)
 	}
-	path := filepath.Join(c.config.Dir, credentialsFile)
+	path := filepath.Join(c.config.Dir, rundir.KeyFile)
 	credentials, err := access.ReadCredentials(path)
 	if !errors.Is(err, fs.ErrNotExist) {
 		if err != nil {
@@ -73,7 +71,7 @@ func (c *Coordinator) loadCredentials() (*access.Credentials, error) {
 	if credentials, err = access.NewCredentials(); err != nil {
 		return nil, err
 	}
-	return credentials, access.WritePrivate(path, credentials.Marshal())
+	return credentials, c.dir.Write(rundir.Secret(rundir.KeyFile, credentials.Marshal()))
 }
 
 // bind prefers the port of the last start, so that copies of the access files stay good.
@@ -105,13 +103,15 @@ func (c *Coordinator) announce(bound *net.TCPAddr) error {
 		c.advertised = net.JoinHostPort(strings.Trim(c.config.Advertise, "[]"), port)
 	}
 	if c.config.Listen != "" {
+		var files []rundir.File
 		for _, role := range []access.Role{access.Client, access.Worker} {
-			if err := access.WritePrivate(c.AccessPath(role), c.credentials.Access(role, c.advertised).Marshal()); err != nil {
-				return err
-			}
+			files = append(files, rundir.Secret(role.FileName(), c.credentials.Access(role, c.advertised).Marshal()))
+		}
+		if err := c.dir.Write(files...); err != nil {
+			return err
 		}
 	}
-	return c.claim.Announce(c.advertised, c.credentials.Certificate)
+	return c.dir.Claim.Announce(c.advertised, c.credentials.Certificate)
 }
 
 // Address is where others reach the coordinator.

@@ -45,7 +45,7 @@ func (c *Coordinator) drive(ctx context.Context, s *sweep, done bool) {
 	}
 	if run := c.config.Run; run != nil && err == nil {
 		c.setState(s, pb.SweepState_SWEEP_STATE_REFINING, "writing the results")
-		if err = run.Finish(ctx, s); err == nil {
+		if err = c.dir.Write(run.Outputs(ctx, s)...); err == nil {
 			err = s.Amend(func(p *pb.StoreRecord_Plan) { p.FilesOwed = false })
 		}
 	}

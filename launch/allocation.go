@@ -173,6 +173,9 @@ func (a *Allocation) requeue(ctx context.Context, id string, before int64) error
 		return err
 	}
 	marker := filepath.Join(a.Dir, idleFile)
+	if info, err := os.Lstat(marker); err == nil && info.Size() > 0 {
+		return inTheWay(a.Dir, idleFile)
+	}
 	switch err := os.Remove(marker); {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,20 +54,50 @@ type Job struct {
 	State string
 }
 
+// recorded returns the id in dir's jobFile. It is empty if there is no such file, or if that is a user's.
+func recorded(dir string) (string, error) {
+	const longest = 32 // bytes of an id
+	path := filepath.Join(dir, jobFile)
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && (!info.Mode().IsRegular() || info.Size() > longest) {
+		return "", nil
+	}
+	text, err := os.ReadFile(path)
+	return jobID.FindString(strings.TrimSpace(string(text))), err
+}
+
+func inTheWay(dir, name string) error {
+	return fmt.Errorf("%s holds a %s that phasescan did not write; move it away, or choose another --out", dir, name)
+}
+
+// CheckFiles refuses a directory in which a scan's job would change a user's file.
+func CheckFiles(dir string) error {
+	id, err := recorded(dir)
+	_, noStore := os.Stat(filepath.Join(dir, "store"))
+	launched := id != "" && noStore == nil
+	for _, name := range []string{jobFile, logFile, idleFile} {
+		if info, absent := os.Lstat(filepath.Join(dir, name)); absent == nil && (!launched || name == idleFile && info.Size() > 0) {
+			return inTheWay(dir, name)
+		}
+	}
+	return err
+}
+
 // Record notes that the scan in dir is this job.
 func Record(dir, id string) error {
-	return renameio.WriteFile(filepath.Join(dir, jobFile), []byte(id+"\n"), 0o666, renameio.WithTempDir(dir))
+	path := filepath.Join(dir, jobFile)
+	if _, absent := os.Lstat(path); absent == nil {
+		if old, err := recorded(dir); old == "" {
+			return cmp.Or(err, inTheWay(dir, jobFile))
+		}
+	}
+	return renameio.WriteFile(path, []byte(id+"\n"), 0o666, renameio.WithTempDir(dir))
 }
 
 // FindJob returns the job of the scan in dir. Its ID is empty if dir was never launched.
-func FindJob(ctx context.Context, dir string) (Job, error) {
-	text, err := os.ReadFile(filepath.Join(dir, jobFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return Job{}, nil
-	}
-	job := Job{ID: strings.TrimSpace(string(text))}
-	if err != nil || !jobID.MatchString(job.ID) {
-		return Job{}, errors.Join(fmt.Errorf("%s holds no job id", filepath.Join(dir, jobFile)), err)
+func FindJob(ctx context.Context, dir string) (job Job, err error) {
+	if job.ID, err = recorded(dir); job.ID == "" {
+		return job, err
 	}
 	if _, err := exec.LookPath("squeue"); err != nil { // the directory was copied off the cluster
 		return job, nil //nolint:nilerr // then no job here is this one

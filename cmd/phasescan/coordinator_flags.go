@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/phasescan/phasescan/coordinator"
+	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/internal/access"
 	"github.com/phasescan/phasescan/results/web"
 	"github.com/phasescan/phasescan/worker"
@@ -46,6 +47,9 @@ func (f *coordinatorFlags) start(ctx context.Context, config coordinator.Config,
 		return nil, usage(errors.New("--advertise needs --listen"))
 	}
 	config.Listen, config.Advertise, config.Kernels, config.Version = f.listen, f.advertise, builtinKernels(), programVersion()
+	if f.wantsPage() && !onTerminal() {
+		config.Writes = []string{rundir.LinkFile}
+	}
 	spareCollections()
 	c, err := coordinator.Start(ctx, config)
 	if err != nil {
@@ -75,12 +79,11 @@ func (f *coordinatorFlags) startPage(c *coordinator.Coordinator, dir string) (cl
 		return func() { _ = page.Close() }, nil
 	}
 	// The link carries a token, which must stay out of logs.
-	path := filepath.Join(dir, "web.link")
-	if err := access.WritePrivate(path, []byte(page.Link+"\n")); err != nil {
+	if err := c.Dir().Write(rundir.Secret(rundir.LinkFile, []byte(page.Link+"\n"))); err != nil {
 		return nil, errors.Join(err, page.Close())
 	}
-	fmt.Fprintln(os.Stderr, "The live page's link is in", path)
-	return func() { _, _ = page.Close(), os.Remove(path) }, nil
+	fmt.Fprintln(os.Stderr, "The live page's link is in", filepath.Join(dir, rundir.LinkFile))
+	return func() { _ = page.Close() }, nil
 }
 
 func (f *coordinatorFlags) wantsPage() bool { return f.web || f.webPort != 0 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -33,7 +34,9 @@ func stoppedRunCarriesOn(l *lab) {
 	}
 	l.solved()
 	l.remove("gate")
-	l.run(toySweep, "out").exits(0)
+	if run := l.run(toySweep, "out").exits(0); strings.Contains(run.stderr.String(), "damaged") {
+		l.Error("a kill is reported as damage")
+	}
 	if n := l.solved(); n != total-stopped.Stored {
 		l.Errorf("%d points were solved after %d of %d were stored", n, stopped.Stored, total)
 	}
@@ -94,11 +97,19 @@ func damageIsRecomputed(l *lab) {
 		content[len(content)/2] ^= 0x10
 		l.check(os.WriteFile(path, content, 0o600))
 	}
-	l.run(sweep, "out", flags...).exits(0)
+	if s := l.status("out"); !strings.Contains(s.Reason, "damaged") {
+		l.Errorf("the status is %+v", s)
+	}
+	l.run(sweep, "out", flags...).exits(0, "the store was damaged", "definition has been restored", "options have been reset", "computed again")
 	if n := l.solved(); n == 0 || n > total/4 {
 		l.Errorf("%d of %d points were solved again", n, total)
 	}
 	l.same("out/results.csv", "calm.csv")
+	if again := l.run(sweep, "out", flags...).exits(0); strings.Contains(again.stderr.String(), "damaged") {
+		l.Error("damage is reported after its repair")
+	}
+	l.remove(l.sweepFolder("out") + "/000002.log")
+	l.run(sweep, "out", flags...).exits(0, "the store was damaged")
 }
 
 func secondCoordinatorIsRefused(l *lab) {
@@ -112,12 +123,7 @@ func secondCoordinatorIsRefused(l *lab) {
 	// As if another had taken over while this one was frozen.
 	await(l.T, "the loser to stop", func() bool {
 		l.write("served/owner", `{"token": "other", "host": "elsewhere", "pid": 7}`)
-		select {
-		case <-first.exited:
-			return true
-		default:
-			return false
-		}
+		return !first.running()
 	})
 	first.exits(1, "process 7 on elsewhere")
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
+	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/internal/access"
 	"github.com/phasescan/phasescan/internal/sweepfile"
 	"github.com/phasescan/phasescan/launch"
@@ -53,7 +55,7 @@ Every node must see this program, DIR or FILE, and any plugin, at the same paths
 	flags.StringVar(&f.Account, "account", "", "the account to charge")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the batch script and an estimate, and submit nothing")
 	flags.BoolVar(&f.noRefine, "no-refine", false, "leave boundaries at the resolution of the grid")
-	flags.BoolVar(&f.fresh, "fresh", false, "delete the results that DIR holds, and start over")
+	flags.BoolVar(&f.fresh, "fresh", false, "delete the results that a run left in DIR, and start over")
 	flags.StringArrayVar(&f.reuse, "reuse", nil, "copy the points that another `DIR` holds, as run does")
 	flags.String("access", "", "the `FILE` worker.access of the coordinator to join")
 	flags.DurationVar(&f.idleExit, "idle-exit", 2*time.Minute, "with --access, workers leave after this `TIME` without work")
@@ -127,8 +129,13 @@ func (f *slurmFlags) scan(cmd *cobra.Command, args []string) error {
 	if _, err := checkNoJob(ctx, f.out); err != nil {
 		return err
 	}
-	if err := prepareRun(dir, s, f.fresh); err != nil {
-		return err
+	if err := launch.CheckFiles(dir); err != nil {
+		return usage(err)
+	}
+	use := rundir.Use{Run: s, Fresh: f.fresh, Version: programVersion(), Log: new(logFlags).logger(os.Stderr, slog.LevelWarn)}
+	use.Writes = []string{access.Client.FileName(), access.Worker.FileName()}
+	if err := rundir.Prepare(ctx, dir, use); err != nil {
+		return asUsage(err)
 	}
 	id, err := batch.Submit(ctx)
 	if err != nil {

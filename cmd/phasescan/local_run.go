@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -16,12 +17,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phasescan/phasescan/coordinator"
+	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/core/table"
 	"github.com/phasescan/phasescan/internal/access"
-	"github.com/phasescan/phasescan/internal/replace"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 	"github.com/phasescan/phasescan/results/display"
 	"github.com/phasescan/phasescan/results/export"
+	"github.com/phasescan/phasescan/results/figure"
 	"github.com/phasescan/phasescan/worker"
 )
 
@@ -50,7 +52,7 @@ func (f *localFlags) run(cmd *cobra.Command, dir string, run *coordinator.Run, p
 	if err != nil {
 		return err
 	}
-	run.Finish = func(ctx context.Context, t table.Table) error { return writeResults(ctx, t, dir) }
+	run.Outputs = outputs
 	stopping, now := onSignals(cmd.Context())
 	c, err := f.start(stopping, coordinator.Config{Dir: dir, Run: run, Log: new(logFlags).logger(progress, level)}, plugin)
 	if err != nil {
@@ -116,19 +118,30 @@ func startLocalWorker(ctx context.Context, c *coordinator.Coordinator, options w
 	}
 }
 
-func writeResults(ctx context.Context, t table.Table, dir string) error {
-	csv, err := t.Boundaries(ctx)
-	if err != nil {
-		return err
+// outputs returns the files that a finished run leaves.
+func outputs(ctx context.Context, t table.Table) []rundir.File {
+	diagram := sync.OnceValues(func() (*figure.Figure, error) { return figure.New(ctx, t, figure.Options{}) })
+	draw := func(format figure.Format) func(io.Writer) error {
+		return func(w io.Writer) error {
+			f, err := diagram()
+			if err != nil {
+				return err
+			}
+			return f.Write(w, format)
+		}
 	}
-	err = replace.File(filepath.Join(dir, "boundaries.csv"), func(w *replace.Draft) error {
-		_, err := w.Write(csv)
-		return err
-	})
-	if err != nil {
-		return err
+	return []rundir.File{
+		{Name: rundir.BoundariesFile, Write: func(w io.Writer) error {
+			csv, err := t.Boundaries(ctx)
+			if err == nil {
+				_, err = w.Write(csv)
+			}
+			return err
+		}},
+		{Name: rundir.PNGFile, Write: draw(figure.PNG)},
+		{Name: rundir.SVGFile, Write: draw(figure.SVG)},
+		{Name: rundir.ResultsFile, Write: func(w io.Writer) error { return export.Write(ctx, t, export.CSV, w) }},
 	}
-	return export.Results(ctx, t, dir)
 }
 
 func stoppedEarly(cause error, last *pb.SweepStatus) error {

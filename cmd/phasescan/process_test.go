@@ -61,6 +61,15 @@ func (l *lab) start(args ...string) *process {
 
 func (p *process) signal(s syscall.Signal) { _ = p.cmd.Process.Signal(s) } // it may have ended
 
+func (p *process) running() bool {
+	select {
+	case <-p.exited:
+		return false
+	default:
+		return true
+	}
+}
+
 func (p *process) kill() {
 	p.signal(syscall.SIGKILL)
 	<-p.exited

@@ -11,7 +11,6 @@ import (
 
 	"github.com/phasescan/phasescan/coordinator"
 	"github.com/phasescan/phasescan/coordinator/store"
-	"github.com/phasescan/phasescan/core/grid"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
 
@@ -54,7 +53,7 @@ Results are stored as they come: after any stop, the same command carries on.
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&out, "out", "o", "", "keep everything in `DIR` (default the name of the sweep's file or kernel)")
-	flags.BoolVar(&run.Fresh, "fresh", false, "delete the results that DIR holds, and start over")
+	flags.BoolVar(&run.Fresh, "fresh", false, "delete the results that a run left in DIR, and start over")
 	flags.BoolVar(&dryRun, "dry-run", false, "estimate points, core-hours and memory from a few samples")
 	flags.StringArrayVar(&run.Reuse, "reuse", nil, "copy the points that another `DIR` holds for the same kernel version and settings")
 	optionFlags(cmd, run.Options)
@@ -91,11 +90,6 @@ func checkReuse(dirs []string, out string) error {
 		}
 	}
 	return nil
-}
-
-// prepareRun readies dir for a run that starts later, so that it can be read in the meantime.
-func prepareRun(dir string, s *grid.Sweep, fresh bool) error {
-	return asUsage(coordinator.Prepare(dir, s, programVersion(), fresh))
 }
 
 // storedPoints counts the results in dir, on the grid and off it.

@@ -3,13 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/phasescan/phasescan/coordinator"
 	"github.com/phasescan/phasescan/coordinator/client"
+	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/internal/sweepfile"
 	"github.com/phasescan/phasescan/launch"
@@ -76,14 +76,14 @@ returns at once. Otherwise it runs the sweep here, with the same flags as run.
 
 // storedRun returns the run that a directory holds, if this machine has its kernel.
 func storedRun(cmd *cobra.Command, t *target, plugin string) (*coordinator.Run, error) {
-	ids, err := store.Dir(t.dir).IDs()
+	id, err := rundir.RunID(t.dir)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(filepath.Join(t.dir, coordinator.SweepFile)); err != nil || len(ids) != 1 {
+	if !strings.HasPrefix(id, t.id) {
 		return nil, fmt.Errorf("%s has no coordinator; start `phasescan serve --dir %[1]s` first", t.dir)
 	}
-	s, err := store.Dir(t.dir).Peek(ids[0])
+	s, _, err := store.Dir(t.dir).Peek(id)
 	if err != nil {
 		return nil, err
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/codes"
 
-	"github.com/phasescan/phasescan/coordinator"
 	"github.com/phasescan/phasescan/coordinator/client"
 	"github.com/phasescan/phasescan/coordinator/owner"
+	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/table"
 	"github.com/phasescan/phasescan/internal/access"
@@ -74,7 +74,7 @@ func dial(cmd *cobra.Command, role access.Role) (*client.Remote, error) {
 // asUsage marks the errors that are the user's to mend.
 func asUsage(err error) error {
 	remote, _ := errors.AsType[*client.Error](err)
-	_, conflicts := errors.AsType[*coordinator.ConflictError](err)
+	_, conflicts := errors.AsType[*rundir.ConflictError](err)
 	if conflicts || errors.Is(err, store.ErrUnknown) || errors.Is(err, store.ErrAmbiguous) ||
 		remote != nil && (remote.Code == codes.InvalidArgument || remote.Code == codes.NotFound) {
 		return usage(err)

@@ -114,6 +114,9 @@ func (d Directory) describe(ctx context.Context, s *store.Sweep, live bool) (*pb
 	default:
 		if t.State, t.Reason = pb.SweepState_SWEEP_STATE_WAITING, d.Queued(ctx); t.Reason == "" {
 			t.State, t.Reason = pb.SweepState_SWEEP_STATE_HALTED, "no coordinator is running; start the same command again, or resume"
+			if s.Damaged() {
+				t.Reason = "the store is damaged, and " + t.Reason
+			}
 			if log := filepath.Join(string(d.Dir), "slurm.log"); exists(log) {
 				t.Reason += " (see " + log + ")"
 			}

@@ -6,6 +6,7 @@
 package owner
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/tls"
@@ -15,6 +16,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"syscall"
 	"time"
 
@@ -54,26 +56,55 @@ func (r *Record) String() string {
 
 func path(dir string) string { return filepath.Join(dir, "owner") }
 
-// read returns nil if there is no owner. Records are replaced whole, so one that
-// does not parse was cut short by the death of its machine.
+// ErrForeign marks a DIR/owner that no coordinator wrote.
+var ErrForeign = errors.New("not a coordinator's record")
+
+// recordStart is how every record begins.
+const recordStart = "{\n  \"token\": \""
+
+// read returns nil if there is no owner.
 func read(dir string) (*Record, error) {
+	const longest = 1 << 16 // a record takes about 1 KB
+	info, err := os.Lstat(path(dir))
+	if err == nil && (!info.Mode().IsRegular() || info.Size() > longest) {
+		return nil, fmt.Errorf("%s is %w", path(dir), ErrForeign)
+	}
 	text, err := os.ReadFile(path(dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	var r *Record
-	if json.Unmarshal(text, &r) != nil {
-		r = nil
+	var r Record
+	if err = json.Unmarshal(text, &r); err == nil && r.Token != "" && (r.PID != 0 || r.Host != "") {
+		return &r, nil
 	}
-	return r, nil
+	if err != nil && torn(dir, text) {
+		return nil, nil
+	}
+	return nil, fmt.Errorf("%s is %w", path(dir), ErrForeign)
+}
+
+// torn reports whether text is what a power cut leaves of a record: its start, or zeros, in a directory that has a store.
+func torn(dir string, text []byte) bool {
+	text = bytes.TrimRight(text, "\x00")
+	_, err := os.Stat(filepath.Join(dir, "store"))
+	return err == nil && bytes.HasPrefix([]byte(recordStart), text[:min(len(text), len(recordStart))])
+}
+
+// Check returns an error that wraps ErrForeign if claiming dir would overwrite a user's file.
+func Check(dir string) error {
+	_, err := read(dir)
+	return err
 }
 
 func self() Record {
 	host, _ := os.Hostname() // without one, no owner counts as local
 	return Record{Token: rand.Text(), Host: host, PID: os.Getpid(), Job: os.Getenv("SLURM_JOB_ID"), Restarts: os.Getenv("SLURM_RESTART_COUNT")}
 }
+
+// Draft matches the name of a record that was being written.
+var Draft = regexp.MustCompile(`^owner\.[A-Z2-7]{26}$`)
 
 // Live returns the owner of dir if it has beaten lately, or else nil. It dials nobody.
 func Live(dir string) *Record {
@@ -122,7 +153,7 @@ func (e *BusyError) Error() string {
 	return fmt.Sprintf("%s is in use by another coordinator (%s); stop it, or use another directory", e.Dir, e.Owner)
 }
 
-// Claim is the ownership of a directory. It is for one goroutine at a time.
+// Claim is the ownership of a directory. Only Held is safe for concurrent use.
 type Claim struct {
 	dir    string
 	record Record
@@ -189,7 +220,7 @@ func (c *Claim) write(replace bool) error {
 	}
 	if !replace {
 		err := os.Link(draft, path(c.dir))
-		if rival, _ := read(c.dir); err == nil || errors.Is(err, fs.ErrExist) && rival != nil {
+		if rival, unread := read(c.dir); err == nil || errors.Is(err, fs.ErrExist) && (rival != nil || unread != nil) {
 			return err
 		}
 	}
@@ -208,17 +239,38 @@ func (c *Claim) Announce(address, certificate string) error {
 	return c.Beat()
 }
 
-// Beat renews the claim. It returns a *BusyError if another coordinator has taken over.
+// ErrLost marks a claim that has ended against its holder's will.
+var ErrLost = errors.New("this coordinator has lost its directory")
+
+// Held returns nil while the claim stands, and an error that wraps ErrLost once it does not.
+// A missing record is a loss too, since a successor may have come and gone while this process was stopped.
+func (c *Claim) Held() error {
+	switch now, err := read(c.dir); {
+	case errors.Is(err, ErrForeign):
+		return fmt.Errorf("%w: %w", ErrLost, err)
+	case err != nil:
+		return err
+	case now == nil:
+		return fmt.Errorf("%w: another has used %s in the meantime, or its owner file was deleted", ErrLost, c.dir)
+	case now.Token != c.record.Token:
+		return fmt.Errorf("%w: %w", ErrLost, &BusyError{c.dir, now})
+	}
+	return nil
+}
+
+// Beat renews the claim, if it is still held.
 func (c *Claim) Beat() error {
-	if now, _ := read(c.dir); now != nil && now.Token != c.record.Token {
-		return &BusyError{c.dir, now}
+	if err := c.Held(); errors.Is(err, ErrLost) {
+		return err
 	}
 	return c.write(true)
 }
 
 // Release gives the directory up.
 func (c *Claim) Release() error {
-	if now, err := read(c.dir); now == nil || now.Token != c.record.Token {
+	if err := c.Held(); errors.Is(err, ErrLost) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	return os.Remove(path(c.dir))

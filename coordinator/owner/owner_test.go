@@ -13,7 +13,7 @@ import (
 func plant(t *testing.T, dir string, r Record) *Claim {
 	r.Token = "other"
 	c := &Claim{dir: dir, record: r}
-	if err := c.Beat(); err != nil {
+	if err := c.write(true); err != nil {
 		t.Fatal(err)
 	}
 	return c
@@ -58,6 +58,9 @@ func TestTakeover(t *testing.T) {
 				if err := claim.Release(); err != nil || Live(dir) != nil {
 					t.Errorf("the claim outlasts its release: %v", err)
 				}
+				if err := old.Beat(); !errors.Is(err, ErrLost) || Live(dir) != nil {
+					t.Errorf("the old owner took the directory back: %v", err)
+				}
 			})
 		})
 	}
@@ -75,12 +78,25 @@ func TestBeatingOwnerIsNotReplaced(t *testing.T) {
 	})
 }
 
-func TestTornRecordIsNoOwner(t *testing.T) {
-	dir := t.TempDir()
-	if err := os.WriteFile(path(dir), []byte(`{"tok`), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := Take(t.Context(), dir, nil); err != nil || Live(dir) == nil {
-		t.Errorf("got %v", err)
+func TestOnlyATornRecordIsReplaced(t *testing.T) {
+	for text, torn := range map[string]bool{
+		"": true, "\x00\x00\x00": true, recordStart[:7]: true, recordStart + "ABC\",\n": true,
+		"the group's\n": false, "{}": false, "null": false, recordStart + "mine\"\n}": false,
+	} {
+		for _, hasStore := range []bool{false, true} {
+			dir := t.TempDir()
+			err := os.WriteFile(path(dir), []byte(text), 0o600)
+			if hasStore {
+				err = errors.Join(err, os.Mkdir(dir+"/store", 0o700))
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, err = Take(t.Context(), dir, nil)
+			now, _ := os.ReadFile(path(dir))
+			if replaced := torn && hasStore; replaced != (Live(dir) != nil) || replaced == errors.Is(err, ErrForeign) || replaced == (string(now) == text) {
+				t.Errorf("%q, with a store: %v; got %v", text, hasStore, err)
+			}
+		}
 	}
 }

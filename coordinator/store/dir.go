@@ -5,12 +5,14 @@
 //	DIR/store/ID/plan         options, and whether the sweep is cancelled
 //	DIR/store/ID/000001.log   results: a segment for each start of a coordinator
 //	DIR/store/ID/boundaries   the refined lines, once the sweep is done
+//	DIR/store/written         checksums of the files that were written beside the store
 //	DIR/store/status          a live coordinator's status
 //	DIR/store/ID.cancel       a request to that coordinator (or ID.resume)
 //
 // Segments are only appended to, and other files are replaced whole. All hold
 // checksummed StoreRecord messages in the LevelDB log format. Only the
-// directory's owner writes them, and anyone may read at any time.
+// directory's owner writes them, and anyone may read at any time. Files with
+// other names are the user's, and are left alone.
 package store
 
 import (
@@ -50,22 +52,21 @@ func (d Dir) IDs() ([]string, error) {
 	entries, err := d.entries()
 	var ids []string
 	for _, e := range entries {
-		if e.IsDir() && sweepID.MatchString(e.Name()) {
+		if e.IsDir() && sweepID.MatchString(e.Name()) && d.holds(e.Name()) {
 			ids = append(ids, e.Name())
 		}
 	}
 	return ids, err
 }
 
-// Clear deletes every sweep.
-func (d Dir) Clear() error {
-	ids, err := d.IDs()
-	for _, id := range ids {
-		// Renamed first, so that a kill leaves no half of a sweep.
-		trash := d.path(id + ".deleted")
-		err = errors.Join(err, os.RemoveAll(trash), os.Rename(d.path(id), trash), os.RemoveAll(trash))
+// holds reports whether a sweep's folder has more than a user's files in it, or cannot be read.
+func (d Dir) holds(id string) bool {
+	s := &Sweep{path: d.path(id)}
+	if _, err := os.Lstat(s.file("sweep")); !errors.Is(err, fs.ErrNotExist) {
+		return true
 	}
-	return err
+	segments, _ := s.segments()
+	return len(segments) > 0
 }
 
 // Errors of Match.
@@ -98,9 +99,6 @@ func (d Dir) Publish(status *pb.GetStatusResponse) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(d.path(), 0o777); err != nil {
-		return err
-	}
 	// It need not outlive its coordinator, so it is not synced.
 	if err := os.WriteFile(d.path("status.new"), content, 0o666); err != nil {
 		return err
@@ -109,9 +107,7 @@ func (d Dir) Publish(status *pb.GetStatusResponse) error {
 }
 
 // Withdraw removes the published status.
-func (d Dir) Withdraw() error {
-	return errors.Join(os.RemoveAll(d.path("status")), os.RemoveAll(d.path("status.new")))
-}
+func (d Dir) Withdraw() error { return remove(d.path("status"), d.path("status.new")) }
 
 // Published returns the published status, or nil.
 func (d Dir) Published() (*pb.GetStatusResponse, error) {
@@ -140,7 +136,7 @@ func (r Request) name() string { return r.ID + "." + string(r.Verb) }
 func (d Dir) Ask(r Request) error { return os.WriteFile(d.path(r.name()), nil, 0o666) }
 
 // Dismiss removes a request that has been dealt with.
-func (d Dir) Dismiss(r Request) error { return os.RemoveAll(d.path(r.name())) }
+func (d Dir) Dismiss(r Request) error { return remove(d.path(r.name())) }
 
 // Requests lists the requests that wait.
 func (d Dir) Requests() ([]Request, error) {
@@ -148,11 +144,16 @@ func (d Dir) Requests() ([]Request, error) {
 	var requests []Request
 	for _, e := range entries {
 		id, verb, _ := strings.Cut(e.Name(), ".")
-		if v := Verb(verb); v == Cancel || v == Resume {
+		if v := Verb(verb); (v == Cancel || v == Resume) && sweepID.MatchString(id) && empty(e) {
 			requests = append(requests, Request{id, v})
 		}
 	}
 	return requests, err
+}
+
+func empty(e fs.DirEntry) bool {
+	info, err := e.Info()
+	return err == nil && info.Mode().IsRegular() && info.Size() == 0
 }
 
 // OpenAll opens every sweep, oldest first. It passes to skipped the error of each that it cannot open.

@@ -27,6 +27,7 @@ type index struct {
 	lists   map[List]*listIndex
 	tally   *pb.SweepStatus // only its counts and failures
 	flawed  bool            // whether any point failed, on the grid or off it
+	damaged bool            // whether any segment has damaged records
 }
 
 type listIndex struct {
@@ -50,6 +51,7 @@ func (s *Sweep) replay(attempt uint32) (*index, error) {
 	}
 	for _, n := range segments {
 		err := readRecords(s.segmentPath(n), 0, math.MaxInt64, func(start int64, r *pb.StoreRecord) bool {
+			x.damaged = x.damaged || r == nil
 			if sh := decodeShard(s.grid, r); sh != nil {
 				x.add(sh, n, start)
 			}

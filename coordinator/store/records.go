@@ -63,7 +63,18 @@ func (w *recordWriter) add(r *pb.StoreRecord) (start int64, err error) {
 // bodies holds buffers that have grown to the size of a record.
 var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
+// damageFlag is set when the journal skips bytes for another reason than that the file ends too soon, as a kill leaves it.
+type damageFlag bool
+
+// Drop implements journal.Dropper.
+func (d *damageFlag) Drop(err error) {
+	if e, ok := errors.AsType[*journal.ErrCorrupted](err); ok && e.Reason != "chunk length overflows block" && e.Reason != "missing chunk part" {
+		*d = true
+	}
+}
+
 // readRecords yields the whole records that start on the pages from first up to end, until yield returns false.
+// If it reads a file from its start to its end and skips damage, it yields a nil record last.
 func readRecords(path string, first, end int64, yield func(start int64, r *pb.StoreRecord) bool) error {
 	f, err := os.Open(path)
 	if err != nil {
@@ -71,12 +82,16 @@ func readRecords(path string, first, end int64, yield func(start int64, r *pb.St
 	}
 	defer f.Close()
 	section := io.NewSectionReader(f, first*page, math.MaxInt64-first*page)
-	records := journal.NewReader(section, nil, false, true)
+	var damaged damageFlag
+	records := journal.NewReader(section, &damaged, false, true)
 	body := bodies.Get().(*bytes.Buffer)
 	defer bodies.Put(body)
 	for {
 		next, err := records.Next()
 		if errors.Is(err, io.EOF) {
+			if damaged && first == 0 {
+				yield(0, nil)
+			}
 			return nil
 		} else if err != nil {
 			return err

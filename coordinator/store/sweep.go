@@ -56,11 +56,11 @@ func (d Dir) Create(g *grid.Sweep, yaml string) (*Sweep, error) {
 // ErrNoDefinition marks a sweep whose every header is missing or damaged. Creating it again mends that.
 var ErrNoDefinition = errors.New("the sweep's definition is missing or damaged; run or submit the same sweep again")
 
-// Peek returns a sweep's definition without reading its results.
-func (d Dir) Peek(id string) (*grid.Sweep, error) {
+// Peek returns a sweep's definition and the content of its sweep.yaml, without reading its results.
+func (d Dir) Peek(id string) (*grid.Sweep, string, error) {
 	s := &Sweep{path: d.path(id)}
 	err := s.readHeader()
-	return s.grid, err
+	return s.grid, s.Source(), err
 }
 
 // Open reads a sweep through once, and skips what is damaged.

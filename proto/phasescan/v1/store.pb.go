@@ -33,6 +33,7 @@ type StoreRecord struct {
 	//	*StoreRecord_Plan_
 	//	*StoreRecord_Boundaries_
 	//	*StoreRecord_Status
+	//	*StoreRecord_Written_
 	Kind          isStoreRecord_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -120,6 +121,15 @@ func (x *StoreRecord) GetStatus() *GetStatusResponse {
 	return nil
 }
 
+func (x *StoreRecord) GetWritten() *StoreRecord_Written {
+	if x != nil {
+		if x, ok := x.Kind.(*StoreRecord_Written_); ok {
+			return x.Written
+		}
+	}
+	return nil
+}
+
 type isStoreRecord_Kind interface {
 	isStoreRecord_Kind()
 }
@@ -145,6 +155,10 @@ type StoreRecord_Status struct {
 	Status *GetStatusResponse `protobuf:"bytes,5,opt,name=status,proto3,oneof"`
 }
 
+type StoreRecord_Written_ struct {
+	Written *StoreRecord_Written `protobuf:"bytes,6,opt,name=written,proto3,oneof"`
+}
+
 func (*StoreRecord_Header_) isStoreRecord_Kind() {}
 
 func (*StoreRecord_Shard_) isStoreRecord_Kind() {}
@@ -154,6 +168,8 @@ func (*StoreRecord_Plan_) isStoreRecord_Kind() {}
 func (*StoreRecord_Boundaries_) isStoreRecord_Kind() {}
 
 func (*StoreRecord_Status) isStoreRecord_Kind() {}
+
+func (*StoreRecord_Written_) isStoreRecord_Kind() {}
 
 // Header defines a sweep. It has a file of its own, and starts each segment.
 type StoreRecord_Header struct {
@@ -493,11 +509,135 @@ func (x *StoreRecord_Boundaries) GetAttempt() uint32 {
 	return 0
 }
 
+// Written lists the files that coordinators wrote beside the store. No others may be replaced or deleted.
+type StoreRecord_Written struct {
+	state protoimpl.MessageState      `protogen:"open.v1"`
+	Files []*StoreRecord_Written_File `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	// The id of the sweep that `run` made here. Any other sweep was submitted to `serve`.
+	Run           string `protobuf:"bytes,2,opt,name=run,proto3" json:"run,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StoreRecord_Written) Reset() {
+	*x = StoreRecord_Written{}
+	mi := &file_phasescan_v1_store_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StoreRecord_Written) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StoreRecord_Written) ProtoMessage() {}
+
+func (x *StoreRecord_Written) ProtoReflect() protoreflect.Message {
+	mi := &file_phasescan_v1_store_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StoreRecord_Written.ProtoReflect.Descriptor instead.
+func (*StoreRecord_Written) Descriptor() ([]byte, []int) {
+	return file_phasescan_v1_store_proto_rawDescGZIP(), []int{0, 4}
+}
+
+func (x *StoreRecord_Written) GetFiles() []*StoreRecord_Written_File {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *StoreRecord_Written) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+// File is one content of a file. While a file is being replaced, both contents are listed.
+type StoreRecord_Written_File struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Name   string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Size   int64                  `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	Crc32C uint32                 `protobuf:"fixed32,3,opt,name=crc32c,proto3" json:"crc32c,omitempty"`
+	// It was there before this list was, so it may hold a user's edits.
+	Inherited     bool `protobuf:"varint,4,opt,name=inherited,proto3" json:"inherited,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StoreRecord_Written_File) Reset() {
+	*x = StoreRecord_Written_File{}
+	mi := &file_phasescan_v1_store_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StoreRecord_Written_File) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StoreRecord_Written_File) ProtoMessage() {}
+
+func (x *StoreRecord_Written_File) ProtoReflect() protoreflect.Message {
+	mi := &file_phasescan_v1_store_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StoreRecord_Written_File.ProtoReflect.Descriptor instead.
+func (*StoreRecord_Written_File) Descriptor() ([]byte, []int) {
+	return file_phasescan_v1_store_proto_rawDescGZIP(), []int{0, 4, 0}
+}
+
+func (x *StoreRecord_Written_File) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *StoreRecord_Written_File) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *StoreRecord_Written_File) GetCrc32C() uint32 {
+	if x != nil {
+		return x.Crc32C
+	}
+	return 0
+}
+
+func (x *StoreRecord_Written_File) GetInherited() bool {
+	if x != nil {
+		return x.Inherited
+	}
+	return false
+}
+
 var File_phasescan_v1_store_proto protoreflect.FileDescriptor
 
 const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\n" +
-	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\xce\a\n" +
+	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\xcf\t\n" +
 	"\vStoreRecord\x12:\n" +
 	"\x06header\x18\x01 \x01(\v2 .phasescan.v1.StoreRecord.HeaderH\x00R\x06header\x127\n" +
 	"\x05shard\x18\x02 \x01(\v2\x1f.phasescan.v1.StoreRecord.ShardH\x00R\x05shard\x124\n" +
@@ -505,7 +645,8 @@ const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\n" +
 	"boundaries\x18\x04 \x01(\v2$.phasescan.v1.StoreRecord.BoundariesH\x00R\n" +
 	"boundaries\x129\n" +
-	"\x06status\x18\x05 \x01(\v2\x1f.phasescan.v1.GetStatusResponseH\x00R\x06status\x1a\x8d\x01\n" +
+	"\x06status\x18\x05 \x01(\v2\x1f.phasescan.v1.GetStatusResponseH\x00R\x06status\x12=\n" +
+	"\awritten\x18\x06 \x01(\v2!.phasescan.v1.StoreRecord.WrittenH\x00R\awritten\x1a\x8d\x01\n" +
 	"\x06Header\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12)\n" +
 	"\x05sweep\x18\x02 \x01(\v2\x13.phasescan.v1.SweepR\x05sweep\x12\x12\n" +
@@ -533,7 +674,15 @@ const file_phasescan_v1_store_proto_rawDesc = "" +
 	"Boundaries\x12\x10\n" +
 	"\x03csv\x18\x01 \x01(\fR\x03csv\x12\x18\n" +
 	"\arefined\x18\x02 \x01(\bR\arefined\x12\x18\n" +
-	"\aattempt\x18\x03 \x01(\rR\aattemptB\x06\n" +
+	"\aattempt\x18\x03 \x01(\rR\aattempt\x1a\xbf\x01\n" +
+	"\aWritten\x12<\n" +
+	"\x05files\x18\x01 \x03(\v2&.phasescan.v1.StoreRecord.Written.FileR\x05files\x12\x10\n" +
+	"\x03run\x18\x02 \x01(\tR\x03run\x1ad\n" +
+	"\x04File\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x16\n" +
+	"\x06crc32c\x18\x03 \x01(\aR\x06crc32c\x12\x1c\n" +
+	"\tinherited\x18\x04 \x01(\bR\tinheritedB\x06\n" +
 	"\x04kindB?Z=github.com/phasescan/phasescan/proto/phasescan/v1;phasescanv1b\x06proto3"
 
 var (
@@ -548,34 +697,38 @@ func file_phasescan_v1_store_proto_rawDescGZIP() []byte {
 	return file_phasescan_v1_store_proto_rawDescData
 }
 
-var file_phasescan_v1_store_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_phasescan_v1_store_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_phasescan_v1_store_proto_goTypes = []any{
-	(*StoreRecord)(nil),            // 0: phasescan.v1.StoreRecord
-	(*StoreRecord_Header)(nil),     // 1: phasescan.v1.StoreRecord.Header
-	(*StoreRecord_Shard)(nil),      // 2: phasescan.v1.StoreRecord.Shard
-	(*StoreRecord_Plan)(nil),       // 3: phasescan.v1.StoreRecord.Plan
-	(*StoreRecord_Boundaries)(nil), // 4: phasescan.v1.StoreRecord.Boundaries
-	(*GetStatusResponse)(nil),      // 5: phasescan.v1.GetStatusResponse
-	(*Sweep)(nil),                  // 6: phasescan.v1.Sweep
-	(*Rows)(nil),                   // 7: phasescan.v1.Rows
-	(*PackedRows)(nil),             // 8: phasescan.v1.PackedRows
-	(*SweepOptions)(nil),           // 9: phasescan.v1.SweepOptions
+	(*StoreRecord)(nil),              // 0: phasescan.v1.StoreRecord
+	(*StoreRecord_Header)(nil),       // 1: phasescan.v1.StoreRecord.Header
+	(*StoreRecord_Shard)(nil),        // 2: phasescan.v1.StoreRecord.Shard
+	(*StoreRecord_Plan)(nil),         // 3: phasescan.v1.StoreRecord.Plan
+	(*StoreRecord_Boundaries)(nil),   // 4: phasescan.v1.StoreRecord.Boundaries
+	(*StoreRecord_Written)(nil),      // 5: phasescan.v1.StoreRecord.Written
+	(*StoreRecord_Written_File)(nil), // 6: phasescan.v1.StoreRecord.Written.File
+	(*GetStatusResponse)(nil),        // 7: phasescan.v1.GetStatusResponse
+	(*Sweep)(nil),                    // 8: phasescan.v1.Sweep
+	(*Rows)(nil),                     // 9: phasescan.v1.Rows
+	(*PackedRows)(nil),               // 10: phasescan.v1.PackedRows
+	(*SweepOptions)(nil),             // 11: phasescan.v1.SweepOptions
 }
 var file_phasescan_v1_store_proto_depIdxs = []int32{
-	1, // 0: phasescan.v1.StoreRecord.header:type_name -> phasescan.v1.StoreRecord.Header
-	2, // 1: phasescan.v1.StoreRecord.shard:type_name -> phasescan.v1.StoreRecord.Shard
-	3, // 2: phasescan.v1.StoreRecord.plan:type_name -> phasescan.v1.StoreRecord.Plan
-	4, // 3: phasescan.v1.StoreRecord.boundaries:type_name -> phasescan.v1.StoreRecord.Boundaries
-	5, // 4: phasescan.v1.StoreRecord.status:type_name -> phasescan.v1.GetStatusResponse
-	6, // 5: phasescan.v1.StoreRecord.Header.sweep:type_name -> phasescan.v1.Sweep
-	7, // 6: phasescan.v1.StoreRecord.Shard.rows:type_name -> phasescan.v1.Rows
-	8, // 7: phasescan.v1.StoreRecord.Shard.packed:type_name -> phasescan.v1.PackedRows
-	9, // 8: phasescan.v1.StoreRecord.Plan.options:type_name -> phasescan.v1.SweepOptions
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	1,  // 0: phasescan.v1.StoreRecord.header:type_name -> phasescan.v1.StoreRecord.Header
+	2,  // 1: phasescan.v1.StoreRecord.shard:type_name -> phasescan.v1.StoreRecord.Shard
+	3,  // 2: phasescan.v1.StoreRecord.plan:type_name -> phasescan.v1.StoreRecord.Plan
+	4,  // 3: phasescan.v1.StoreRecord.boundaries:type_name -> phasescan.v1.StoreRecord.Boundaries
+	7,  // 4: phasescan.v1.StoreRecord.status:type_name -> phasescan.v1.GetStatusResponse
+	5,  // 5: phasescan.v1.StoreRecord.written:type_name -> phasescan.v1.StoreRecord.Written
+	8,  // 6: phasescan.v1.StoreRecord.Header.sweep:type_name -> phasescan.v1.Sweep
+	9,  // 7: phasescan.v1.StoreRecord.Shard.rows:type_name -> phasescan.v1.Rows
+	10, // 8: phasescan.v1.StoreRecord.Shard.packed:type_name -> phasescan.v1.PackedRows
+	11, // 9: phasescan.v1.StoreRecord.Plan.options:type_name -> phasescan.v1.SweepOptions
+	6,  // 10: phasescan.v1.StoreRecord.Written.files:type_name -> phasescan.v1.StoreRecord.Written.File
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_phasescan_v1_store_proto_init() }
@@ -591,6 +744,7 @@ func file_phasescan_v1_store_proto_init() {
 		(*StoreRecord_Plan_)(nil),
 		(*StoreRecord_Boundaries_)(nil),
 		(*StoreRecord_Status)(nil),
+		(*StoreRecord_Written_)(nil),
 	}
 	file_phasescan_v1_store_proto_msgTypes[2].OneofWrappers = []any{
 		(*StoreRecord_Shard_Rows)(nil),
@@ -602,7 +756,7 @@ func file_phasescan_v1_store_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_phasescan_v1_store_proto_rawDesc), len(file_phasescan_v1_store_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
