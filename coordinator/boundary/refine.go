@@ -1,8 +1,13 @@
 // Package boundary locates the lines of a phase diagram between the points of a finished grid.
+//
+// It reads the grid for rows on which something changes (survey.go), narrows each change with
+// extra points (search.go), joins the crossings into curves by marching squares (curves.go), and
+// follows a curve through any cell where that joining is in doubt (follow.go).
 package boundary
 
 import (
 	"context"
+	"slices"
 
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
@@ -16,68 +21,135 @@ import (
 // They differ from the sweep's fixed point only on its axes.
 type Solver func(ctx context.Context, round int, points []kernel.Point) (*grid.Rows, error)
 
-// Refine locates the lines of t, and returns the content of boundaries.csv. A nil
-// solve refines nothing, and places each line between its neighbours on the grid.
+// Result is the lines of one sweep.
+type Result struct {
+	// CSV is the content of boundaries.csv.
+	CSV []byte
+	// Note says in full sentences why there is no line, or what was left out. It is often empty.
+	Note string
+}
+
+// Refine is Find without the note.
 func Refine(ctx context.Context, t table.Table, solve Solver) ([]byte, error) {
-	p := newPlan(t.Sweep())
-	if len(p.directions) == 0 || p.phases == nil && len(p.free) == 0 {
-		return lines.Encode(p.sweep, nil)
-	}
-	tracks, err := p.survey(ctx, t)
+	r, err := Find(ctx, t, solve)
+	return r.CSV, err
+}
+
+// Find locates the lines of t. A nil solve refines nothing, and places each line between its neighbours on the grid.
+func Find(ctx context.Context, t table.Table, solve Solver) (Result, error) {
+	p, err := newPlan(ctx, t, solve)
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
-	active := tracks
-	for round := 0; solve != nil && len(active) > 0 && round < maxRounds; round++ {
-		if active, err = p.advance(ctx, active, round, solve); err != nil {
-			return nil, err
+	planes, err := p.survey(ctx, t)
+	if err != nil {
+		return Result{}, err
+	}
+	out := lines.NewWriter(p.sweep)
+	for len(planes) > 0 {
+		batch := takeBatch(&planes, (*plane).size)
+		if err := p.findCrossings(ctx, batch); err != nil {
+			return Result{}, err
+		}
+		if err := p.follow(ctx, batch); err != nil {
+			return Result{}, err
+		}
+		for _, pl := range batch {
+			p.write(out, pl)
 		}
 	}
-	return lines.Encode(p.sweep, p.curves(tracks))
+	return Result{CSV: out.Bytes(), Note: p.note(out.Len())}, nil
+}
+
+// batchChanges is about how many changes are refined at once. Their samples are what takes
+// memory, some 2 kB a change, and a round of this many points still fills a large cluster.
+const batchChanges = 1 << 14
+
+// takeBatch moves the first items, with about batchChanges changes among them, out of a queue.
+func takeBatch[T any](queue *[]*T, changes func(*T) int) []*T {
+	n := 0
+	for total := 0; n < len(*queue) && total < batchChanges; n++ {
+		total += changes((*queue)[n])
+	}
+	batch := slices.Clone((*queue)[:n])
+	clear((*queue)[:n])
+	*queue = (*queue)[n:]
+	return batch
+}
+
+// findCrossings replaces the rows of these planes by the crossings on them.
+func (p *plan) findCrossings(ctx context.Context, planes []*plane) error {
+	var rows []*row
+	for _, pl := range planes {
+		rows, pl.rows = append(rows, pl.rows...), nil
+	}
+	for len(rows) > 0 {
+		batch := takeBatch(&rows, func(r *row) int { return len(r.samples) })
+		if err := p.narrow(ctx, batch); err != nil {
+			return err
+		}
+		for _, r := range batch {
+			r.plane.crossings = append(r.plane.crossings, p.crossings(r)...)
+		}
+	}
+	for _, pl := range planes {
+		slices.SortStableFunc(pl.crossings, func(a, b *crossing) int { return a.compare(b.edge) })
+	}
+	return nil
 }
 
 // maxRounds is far above what bisection needs. A bracket that is still open then is reported as wide as it is.
 const maxRounds = 80
 
-// advance runs one round, and returns the tracks that asked for points.
-func (p *plan) advance(ctx context.Context, tracks []*track, round int, solve Solver) ([]*track, error) {
-	var (
-		active []*track
-		asked  [][]probe
-		points []kernel.Point
-	)
-	for _, k := range tracks {
-		probes := p.probes(k, round)
-		if len(probes) == 0 {
-			continue
-		}
-		active, asked = append(active, k), append(asked, probes)
-		for _, probe := range probes {
-			point := p.sweep.Point(k.start, nil)
-			point[k.Param] = kernel.Num(probe.at)
-			points = append(points, point)
-		}
-	}
-	if len(points) == 0 {
-		return nil, nil
-	}
-	rows, err := solve(ctx, round, points)
-	if err != nil {
-		return nil, err
-	}
-	row := 0
-	for i, k := range active {
-		for _, probe := range asked[i] {
-			status, _ := rows.StatusAt(row)
-			s := sample{at: probe.at, origin: probe.origin, status: table.Status(status)}
-			for _, c := range p.columns {
-				s.cells = append(s.cells, rows.Values[c][row])
+// narrow solves what the rows ask for, round by round, until none asks for more.
+func (p *plan) narrow(ctx context.Context, rows []*row) error {
+	rows = slices.Clone(rows)
+	for round := 0; p.solve != nil && round < maxRounds; round++ {
+		rows = slices.DeleteFunc(rows, func(r *row) bool {
+			if len(r.wanted) == 0 {
+				r.wanted = p.probes(r, round)
 			}
-			s.cells = append(s.cells, rows.ErrorAt(row))
-			k.samples = append(k.samples, s)
-			row++
+			return len(r.wanted) == 0
+		})
+		if len(rows) == 0 {
+			break
 		}
-		k.sort()
+		if err := p.solveWanted(ctx, rows); err != nil {
+			return err
+		}
 	}
-	return active, nil
+	return nil
+}
+
+// solveWanted runs one round, which turns the probes that the rows want into samples.
+func (p *plan) solveWanted(ctx context.Context, rows []*row) error {
+	var points []kernel.Point
+	for _, r := range rows {
+		for _, probe := range r.wanted {
+			points = append(points, p.point(r.plane, r.along, probe.at, r.across))
+		}
+	}
+	solved, err := p.solve(ctx, p.rounds, points)
+	if err != nil {
+		return err
+	}
+	p.rounds++
+	i := 0
+	for _, r := range rows {
+		for _, probe := range r.wanted {
+			status, _ := solved.StatusAt(i)
+			cells := append(make([]float64, 0, p.cellCount()), solved.ErrorAt(i))
+			for _, param := range p.params {
+				cells = append(cells, points[i][param].Number)
+			}
+			for _, c := range p.columns {
+				cells = append(cells, solved.Values[c][i])
+			}
+			r.samples = append(r.samples, sample{at: probe.at, origin: probe.origin, status: table.Status(status), cells: cells})
+			i++
+		}
+		r.wanted = nil
+		r.sort()
+	}
+	return nil
 }

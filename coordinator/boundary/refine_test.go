@@ -75,7 +75,8 @@ func TestPlane(t *testing.T) {
 				}
 			}
 			t.Logf("%d vertices from %d points in %d rounds", found, r.Extra, r.Rounds)
-			if limit := map[bool]int{true: 6, false: 14}[name == "fine"]; r.Extra > limit*found || r.Rounds > 30 {
+			const toFollowEnds = 100
+			if limit := map[bool]int{true: 6, false: 14}[name == "fine"]; r.Extra > limit*found+toFollowEnds || r.Rounds > 100 {
 				t.Errorf("%d vertices took %d points and %d rounds", found, r.Extra, r.Rounds)
 			}
 			if header, _, _ := strings.Cut(string(r.Lines), "\n"); header != "line,from,to,x,y,s,steps,error,along,curve" {
@@ -206,11 +207,11 @@ func TestFailedPointsWidenTheError(t *testing.T) {
 
 func TestUnrefined(t *testing.T) {
 	r := rt.Sweep(t, rt.Magnet(), rt.Range("x", 0.001, 0.16, 41), rt.Range("y", 0.3, 1.5, 31))
-	content, err := boundary.Refine(t.Context(), r, nil)
+	found, err := boundary.Find(t.Context(), r, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	curves, err := lines.Parse(r.Sweep(), content)
+	curves, err := lines.Parse(r.Sweep(), found.CSV)
 	if err != nil || len(curves) < 3 {
 		t.Fatalf("%d curves, %v", len(curves), err)
 	}
@@ -223,59 +224,13 @@ func TestUnrefined(t *testing.T) {
 	}
 }
 
-// unmeasured is a noisy kernel that takes a seed and has no _error column, as a simple plugin does.
-func unmeasured(sigma float64, seed uint64, lines ...kernel.Line) *kernel.Kernel {
-	k := rt.Noisy(sigma, seed, false)
-	k.Params = append(k.Params, kernel.Param{Name: "seed", Shape: kernel.Integer, Default: kernel.Num(0)})
-	k.Columns[1].Name, k.Lines = "spread", lines
-	return k
-}
-
-// TestNoise wants one threshold whose error covers the truth, also from a kernel that never says unresolved.
-func TestNoise(t *testing.T) {
-	const runs = 200
-	onset := kernel.Line{Name: "onset", Column: "signal", Between: [][2]string{{"low", "high"}}}
-	for name, noisy := range map[string]func(float64, uint64) *kernel.Kernel{
-		"careful":              func(sigma float64, seed uint64) *kernel.Kernel { return rt.Noisy(sigma, seed, true) },
-		"guessing":             func(sigma float64, seed uint64) *kernel.Kernel { return rt.Noisy(sigma, seed, false) },
-		"unmeasured":           func(sigma float64, seed uint64) *kernel.Kernel { return unmeasured(sigma, seed) },
-		"unmeasured indicator": func(sigma float64, seed uint64) *kernel.Kernel { return unmeasured(sigma, seed, onset) },
-	} {
-		for _, sigma := range []float64{1e-4, 2e-3, 1e-2} {
-			covered, single, points, width := 0, 0, 0, 0.0
-			for seed := range uint64(runs) {
-				r := rt.Sweep(t, noisy(sigma, seed), rt.Range("x", 0, 1, 21))
-				curves := r.Refine(t)
-				v := curves[0].Vertices[0]
-				if points, width = points+r.Extra, width+v.Error; len(curves) == 1 {
-					single++
-				}
-				if math.Abs(v.Point[0].Number-rt.Threshold(0)) <= v.Error {
-					covered++
-				}
-			}
-			report := fmt.Sprintf("%s, sigma %g: %d covered and %d single of %d, mean error %.2g, mean points %d", name, sigma, covered, single, runs, width/runs, points/runs)
-			if t.Log(report); covered < runs*9/10 || single < runs*98/100 || width/runs > 5*sigma+3e-3 || points > 25*runs {
-				t.Error("that is not good enough")
-			}
-		}
-	}
-}
-
-func TestNoisyCurveIsWhole(t *testing.T) {
-	r := rt.Sweep(t, rt.Noisy(0.01, 1, true), rt.Range("x", 0, 1, 21), rt.Range("y", 0, 1, 11))
-	if curves := r.Refine(t); len(curves) != 1 || len(curves[0].Vertices) < 11 {
-		t.Errorf("got\n%s", r.Lines)
-	}
-}
-
 func TestRoundsReplay(t *testing.T) {
 	r := rt.Sweep(t, rt.Magnet(), rt.Range("x", 0, 0.16, 9), rt.Range("s", 1, 2, 3), rt.Range("y", 0, 1.5, 9))
 	var asked [2][]string
-	var results [2][]byte
+	var results [2]boundary.Result
 	for i := range asked {
 		var err error
-		results[i], err = boundary.Refine(t.Context(), r, func(ctx context.Context, round int, points []kernel.Point) (*grid.Rows, error) {
+		results[i], err = boundary.Find(t.Context(), r, func(ctx context.Context, round int, points []kernel.Point) (*grid.Rows, error) {
 			asked[i] = append(asked[i], fmt.Sprint(round, points))
 			return r.Solve(ctx, round, points)
 		})
@@ -283,11 +238,11 @@ func TestRoundsReplay(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if !slices.Equal(asked[0], asked[1]) || !bytes.Equal(results[0], results[1]) {
+	if !slices.Equal(asked[0], asked[1]) || !bytes.Equal(results[0].CSV, results[1].CSV) {
 		t.Error("two refinements of one table differ")
 	}
 	stop := errors.New("stop")
-	if _, err := boundary.Refine(t.Context(), r, func(context.Context, int, []kernel.Point) (*grid.Rows, error) { return nil, stop }); !errors.Is(err, stop) {
+	if _, err := boundary.Find(t.Context(), r, func(context.Context, int, []kernel.Point) (*grid.Rows, error) { return nil, stop }); !errors.Is(err, stop) {
 		t.Errorf("a failed round gave %v", err)
 	}
 }

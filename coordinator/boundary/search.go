@@ -2,24 +2,17 @@ package boundary
 
 import (
 	"math"
-	"slices"
 	"strconv"
 )
 
-// probe is a point that a track asks for.
-type probe struct {
-	at     float64
-	origin origin
-}
-
-// search chooses one round's probes on a track, from its samples alone. Every line
+// search chooses one round's probes on a row, from its samples alone. Every line
 // reads every sample, so a transition hidden inside a cell becomes one more bracket,
 // and lines that coincide share their points.
 type search struct {
-	*track
+	*row
 	probes []probe
 	// taken marks the gaps that have a probe, by their lower sample.
-	taken map[int]bool
+	taken []bool
 	// cautious rounds bisect, which bounds the damage of a misleading indicator.
 	cautious bool
 }
@@ -27,74 +20,85 @@ type search struct {
 // trustedRounds is how many rounds pass before every second one bisects.
 const trustedRounds = 10
 
-func (p *plan) probes(k *track, round int) []probe {
-	s := search{track: k, taken: map[int]bool{}, cautious: round >= trustedRounds && round%2 == 0}
-	last := len(k.samples) - 1
+func (p *plan) probes(r *row, round int) []probe {
+	s := search{row: r, taken: make([]bool, len(r.samples)), cautious: round >= trustedRounds && round%2 == 0}
+	_, changes, ambiguous := p.statedPhaseChanges(r)
+	for _, b := range ambiguous {
+		s.bisect(b.lo)
+	}
 	// A gap goes to the first that asks for it: root-finders, and then bisection.
 	var unguided []bracket
-	for _, b := range p.changes(k) {
-		w, part, ok := p.indicated(k, b)
-		if ok {
-			s.narrow(w, part)
+	for _, b := range changes {
+		c, part, ok := p.indicated(r, b)
+		if ok && b.crossed() {
+			s.narrow(c, part)
 		}
-		if !ok || !p.settles(w, b) {
+		if !ok || !p.accountsFor(c, b) || b.disputed {
 			unguided = append(unguided, b)
 		}
 	}
+	others := make([][]bracket, len(p.otherLines))
 	for _, signed := range []bool{true, false} {
-		for _, w := range p.free {
-			for _, b := range k.brackets(w, 0, last) {
-				if w.signed == signed && b.low != absent && b.high != absent {
-					s.narrow(w, b)
+		for i, c := range p.otherLines {
+			if c.signed != signed || c.stated {
+				continue
+			}
+			others[i] = p.brackets(r, c, 0, len(r.samples)-1)
+			for _, b := range others[i] {
+				if b.low != absent && b.high != absent {
+					s.narrow(c, b)
 				}
 			}
 		}
 	}
 	for _, b := range unguided {
-		if b.low == p.phase.outside || b.high == p.phase.outside {
-			s.leave(b, b.high == p.phase.outside, k.limit(p.phase, b))
+		if !b.disputed && (b.low == p.phase.outside || b.high == p.phase.outside) {
+			s.approachEdge(b, b.high == p.phase.outside, r.limit(p.phase, b))
 		} else {
 			s.narrow(p.phase, b)
 		}
 	}
-	for _, w := range p.free {
-		p.searchRim(&s, w)
+	for _, brackets := range others {
+		for _, b := range brackets {
+			p.searchBeforeEnd(&s, b)
+		}
 	}
 	return s.probes
 }
 
-// settles reports whether the line of w, once found inside a bracket of the phase, is that change of phase.
-func (p *plan) settles(w *watcher, b bracket) bool {
-	return p.parts(w, b.low, b.high) && (w.signed || !p.noisy)
-}
-
-// searchRim looks for the line of w between the last sample that has its column and the first that does not.
-func (p *plan) searchRim(s *search, w *watcher) {
-	for _, b := range s.brackets(w, 0, len(s.samples)-1) {
-		lo, hi := &s.samples[b.lo], &s.samples[b.hi]
-		// Where the phase changes too, its own search brings samples up to the rim.
-		if (b.low == absent || b.high == absent) && b.hi == b.lo+1 && (p.phases == nil || p.phase.side(lo) == p.phase.side(hi)) {
-			limit := s.width(rimPrecision, lo.at)
-			if p.noisy {
-				limit = s.spacing(lo.at) / 3
-			}
-			s.leave(b, b.low == absent, limit)
+// searchBeforeEnd looks for a line between the last sample that has its column and the first that does not.
+func (p *plan) searchBeforeEnd(s *search, b bracket) {
+	lo, hi := &s.samples[b.lo], &s.samples[b.hi]
+	// Where the phase changes too, its own search brings samples up to the end of the column.
+	if (b.low == absent || b.high == absent) && b.hi == b.lo+1 && p.phaseOf(lo) == p.phaseOf(hi) {
+		limit := s.width(endPrecision, lo.at)
+		if p.noisy {
+			limit = s.spacing(lo.at) / 3
 		}
+		s.approachEdge(b, b.low == absent, limit)
 	}
 }
 
-// ask puts a probe in the gap above sample lo, unless it has one.
-func (s *search) ask(lo int, at float64) {
-	if !s.taken[lo] && at > s.samples[lo].at && at < s.samples[lo+1].at {
+// ask puts a probe in the gap above sample lo, unless it has one. It reports whether the gap has room.
+func (s *search) ask(lo int, at float64) bool {
+	below, above := s.samples[lo].at, s.samples[lo+1].at
+	if s.integer {
+		at = min(max(math.Round(at), below+1), above-1)
+	}
+	inside := at > below && at < above
+	if inside && !s.taken[lo] {
 		s.taken[lo], s.probes = true, append(s.probes, probe{at, fromSearch})
 	}
+	return inside
 }
 
-func (s *search) bisect(lo int) { s.ask(lo, s.samples[lo].at+(s.samples[lo+1].at-s.samples[lo].at)/2) }
+func (s *search) bisect(lo int) bool {
+	return s.ask(lo, s.samples[lo].at+(s.samples[lo+1].at-s.samples[lo].at)/2)
+}
 
-// leave searches for the edge of a domain. Such an edge often lies on the grid or
+// approachEdge searches for the edge of a domain. Such an edge often lies on the grid or
 // at a round number, so it looks just beside those, at one end of the bracket.
-func (s *search) leave(b bracket, besideLow bool, limit float64) {
+func (s *search) approachEdge(b bracket, besideLow bool, limit float64) {
 	lo, hi := s.ends(b)
 	end, step := &s.samples[b.hi], -0.9*limit
 	if besideLow {
@@ -104,6 +108,8 @@ func (s *search) leave(b bracket, besideLow bool, limit float64) {
 	case hi-lo <= limit:
 	case b.hi > b.lo+1:
 		s.closeIn(b, limit)
+	case s.integer:
+		s.bisect(b.lo)
 	case end.origin == fromGrid || end.at == rounded(end.at):
 		s.ask(b.lo, end.at+step)
 	default:
@@ -122,45 +128,41 @@ func rounded(x float64) float64 {
 	return x
 }
 
-func (s *search) narrow(w *watcher, b bracket) {
+func (s *search) narrow(c *classifier, b bracket) {
+	if b.disputed {
+		s.testRuns(c, b)
+	}
 	lo, hi := s.ends(b)
-	limit := s.limit(w, b)
+	limit := s.limit(c, b)
 	switch {
-	case hi-lo > limit && b.hi == b.lo+1:
-		if x, ok := s.root(w, b); ok && !s.cautious {
-			// Once the estimate is that near an end, one step past it closes the bracket.
-			step := min(0.9*limit, (hi-lo)/2)
-			s.ask(b.lo, min(max(x, lo+step), hi-step))
-		} else {
-			s.bisect(b.lo)
-		}
-	case hi-lo > limit && s.closeIn(b, limit):
-	case w.noisy && w.sigma < 0 && (b.disputed || b.hi == b.lo+1):
-		s.check(lo, hi)
+	case !b.crossed():
+	case hi-lo > limit && b.hi == b.lo+1 && s.split(c, b, limit):
+	case hi-lo > limit && b.hi > b.lo+1 && s.closeIn(b, limit):
+	case c.noisy && !s.measured(c, b):
+		s.checkBeside(c, lo, hi)
 	}
 }
 
-// closeIn moves the ends of b toward the blind samples between them. It is false once they are close.
+// split puts a probe between the adjacent ends of b. It is false if there is no room for one.
+func (s *search) split(c *classifier, b bracket, limit float64) bool {
+	x, ok := s.root(c, b)
+	if !ok || s.cautious {
+		return s.bisect(b.lo)
+	}
+	// Once the estimate is that near an end, one step past it closes the bracket.
+	lo, hi := s.ends(b)
+	step := min(0.9*limit, (hi-lo)/2)
+	return s.ask(b.lo, min(max(x, lo+step), hi-step))
+}
+
+// closeIn moves the ends of b toward the samples between them. It is false once they are close.
 func (s *search) closeIn(b bracket, limit float64) bool {
 	lo, hi := s.ends(b)
 	busy := false
 	for _, gap := range []int{b.lo, b.hi - 1} {
-		if s.samples[gap+1].at-s.samples[gap].at > max(limit/2, (hi-lo)/4) {
-			s.bisect(gap)
+		if s.samples[gap+1].at-s.samples[gap].at > max(limit/2, (hi-lo)/4) && s.bisect(gap) {
 			busy = true
 		}
 	}
 	return busy
-}
-
-// check tests a noisy bracket with three more samples on each side. Bisection alone
-// never contradicts itself, however loud the noise. A check that does widens the bracket.
-func (s *search) check(lo, hi float64) {
-	w := hi - lo
-	for _, at := range []float64{lo - 2.7*w, lo - 1.7*w, lo - 0.7*w, hi + 0.7*w, hi + 1.7*w, hi + 2.7*w} {
-		covered := slices.ContainsFunc(s.samples, func(o sample) bool { return o.origin != fromSearch && math.Abs(o.at-at) < w/2 })
-		if !covered && at > s.min && at < s.max && w < 2*s.spacing(at) {
-			s.probes = append(s.probes, probe{at, fromCheck})
-		}
-	}
 }

@@ -38,11 +38,11 @@ func TestRegionsHoldTheirNodes(t *testing.T) {
 			}
 			return dst
 		})
-		curves := contour.Link(crossings, 5, 4)
+		curves := contour.Link(crossings, 5, 4, nil)
 		g.Sharpen(curves, crossings)
 		var borders []contour.Border
 		for _, c := range curves {
-			borders = append(borders, contour.Border{Left: c.Left, Right: c.Right, Points: c.Points(crossings)})
+			borders = append(borders, contour.Border{Left: c.Left, Right: c.Right, Points: c.Points(crossings, nil)})
 		}
 		regions := g.Regions(crossings, borders, nodes[0])
 		for _, node := range []int{6, 7, 8, 11, 12, 13} {

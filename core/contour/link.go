@@ -24,7 +24,7 @@ type Crossing struct {
 	Low, High int
 }
 
-// Curve parts two labels. Left, the lesser, is on the left as Crossings are followed.
+// Curve separates two labels. Left, the lesser, is on the left as Crossings are followed.
 type Curve struct {
 	Left, Right int
 	// Crossings are positions in the slice given to Link.
@@ -69,12 +69,24 @@ type linker struct {
 	crossings      []Crossing
 	next, previous []int
 	heads, tails   []*Junction
+	gap            Gap
 }
 
-// Link joins the crossings of a grid of nx by ny nodes into curves. Those on one edge must be in ascending order.
-func Link(crossings []Crossing, nx, ny int) []Curve {
+// Gap says how far a curve that enters a cell at the crossing from is from leaving it at the crossing to.
+// Where a cell's crossings can be joined in several ways, the smallest gaps are closed first.
+type Gap func(from, to int) float64
+
+// Connected is the gap between two crossings that are known to follow each other.
+const Connected = -1
+
+// Link joins the crossings of a grid of nx by ny nodes into curves. Those on one edge must be in
+// ascending order. A nil gap is the distance between the crossings.
+func Link(crossings []Crossing, nx, ny int, gap Gap) []Curve {
+	if gap == nil {
+		gap = func(from, to int) float64 { return crossings[from].At.Distance(crossings[to].At) }
+	}
 	n := len(crossings)
-	l := linker{crossings, slices.Repeat([]int{-1}, n), slices.Repeat([]int{-1}, n), make([]*Junction, n), make([]*Junction, n)}
+	l := linker{crossings, slices.Repeat([]int{-1}, n), slices.Repeat([]int{-1}, n), make([]*Junction, n), make([]*Junction, n), gap}
 	ends := make([]end, 0, 2*n)
 	for k, c := range crossings {
 		if rising := c.Low < c.High; c.Vertical {
@@ -96,23 +108,25 @@ func Link(crossings []Crossing, nx, ny int) []Curve {
 	return l.curves()
 }
 
-// cell joins neighbouring ends that part the same labels, the closest first. The rest meet at a junction.
+// cell joins neighbouring ends that separate the same labels, the closest first. The rest meet at a junction.
 func (l *linker) cell(ends []end) {
 	for {
-		best, shortest := -1, math.Inf(1)
+		var in, out end
+		shortest := math.Inf(1)
 		for k, a := range ends {
 			b := ends[(k+1)%len(ends)]
-			p, q := &l.crossings[a.crossing], &l.crossings[b.crossing]
-			if d := p.At.Distance(q.At); a.enters != b.enters && p.labels() == q.labels() && d < shortest {
-				best, shortest = k, d
+			if b.enters {
+				a, b = b, a
+			}
+			if a.enters == b.enters || l.crossings[a.crossing].labels() != l.crossings[b.crossing].labels() {
+				continue
+			}
+			if d := l.gap(a.crossing, b.crossing); d < shortest {
+				in, out, shortest = a, b, d
 			}
 		}
-		if best < 0 {
+		if !in.enters {
 			break
-		}
-		in, out := ends[best], ends[(best+1)%len(ends)]
-		if out.enters {
-			in, out = out, in
 		}
 		l.next[in.crossing], l.previous[out.crossing] = out.crossing, in.crossing
 		ends = slices.DeleteFunc(ends, func(e end) bool { return e == in || e == out })
@@ -153,19 +167,28 @@ func (l *linker) curves() []Curve {
 }
 
 // Points returns the vertices of c, from junction to junction. A closed curve ends where it starts.
-func (c *Curve) Points(crossings []Crossing) []Point {
+// If inside is not nil, it gives further points between two crossings, with -1 for a junction.
+func (c *Curve) Points(crossings []Crossing, inside func(from, to int) []Point) []Point {
 	var points []Point
+	add := func(from, to int, at Point) {
+		if inside != nil && len(points) > 0 {
+			points = append(points, inside(from, to)...)
+		}
+		points = append(points, at)
+	}
 	if c.Head != nil {
 		points = append(points, c.Head.At)
 	}
+	last := -1
 	for _, k := range c.Crossings {
-		points = append(points, crossings[k].At)
+		add(last, k, crossings[k].At)
+		last = k
 	}
 	if c.Tail != nil {
-		points = append(points, c.Tail.At)
+		add(last, -1, c.Tail.At)
 	}
 	if c.Closed {
-		points = append(points, points[0])
+		add(last, c.Crossings[0], points[0])
 	}
 	return points
 }

@@ -50,8 +50,8 @@ func (g Grid) Level(value func(i, j int) float64, level float64) [][]Point {
 		return append(dst, c)
 	})
 	var lines [][]Point
-	for _, c := range Link(crossings, len(g.X), len(g.Y)) {
-		lines = append(lines, c.Points(crossings))
+	for _, c := range Link(crossings, len(g.X), len(g.Y), nil) {
+		lines = append(lines, c.Points(crossings, nil))
 	}
 	return lines
 }

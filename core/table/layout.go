@@ -13,7 +13,8 @@ import (
 // Layout is how a sweep is looked at by default. Lines are refined in the plane that is drawn.
 type Layout struct {
 	Figure kernel.Figure
-	// Plane holds up to two axes of real numbers, x first. Others holds the rest but
+	// Plane holds up to two axes of numbers, x first, and real ones before integers.
+	// Others holds the rest but
 	// Landscape, which is -1 if there is none. All are positions in Sweep.Axes.
 	Plane, Others []int
 	Landscape     int
@@ -29,7 +30,7 @@ func LayOut(s *grid.Sweep) Layout {
 		l.Figure = s.Kernel.Figures[i]
 	}
 	l.Landscape = s.Axis(l.Figure.Landscape)
-	var preferred, long, short []int
+	var preferred, long, short, integer []int
 	for _, name := range slices.Concat(l.Figure.Axes, s.AxisNames()) {
 		i := s.Axis(name)
 		if i < 0 || i == l.Landscape || slices.Contains(preferred, i) {
@@ -37,21 +38,28 @@ func LayOut(s *grid.Sweep) Layout {
 		}
 		preferred = append(preferred, i)
 		switch a := &s.Axes[i]; {
-		case !a.Numeric() || a.Len() < 2 || s.Kernel.Params[a.Param].Shape != kernel.Real:
+		case !a.Numeric() || a.Len() < 2 || name == "seed":
+		case s.Kernel.Params[a.Param].Shape == kernel.Integer:
+			integer = append(integer, i)
 		case a.Len() > fewValues:
 			long = append(long, i)
 		default:
 			short = append(short, i)
 		}
 	}
-	chosen := slices.Concat(long, short)
+	reals := slices.Concat(long, short)
 	for _, i := range preferred {
-		if slices.Contains(chosen[:min(2, len(chosen))], i) {
+		if slices.Contains(reals[:min(2, len(reals))], i) {
 			l.Plane = append(l.Plane, i)
-		} else {
-			l.Others = append(l.Others, i)
 		}
 	}
+	for _, i := range integer {
+		// Beside a real axis, a short list such as L=8,16,32 names the only sizes that are wanted.
+		if values := s.Axes[i].Values; len(l.Plane) < 2 && (len(reals) == 0 || len(values) == 0 || len(values) > fewValues) {
+			l.Plane = append(l.Plane, i)
+		}
+	}
+	l.Others = slices.DeleteFunc(preferred, func(i int) bool { return slices.Contains(l.Plane, i) })
 	return l
 }
 

@@ -47,6 +47,8 @@ type Run struct {
 	*Memory
 	// Rounds and Extra count the calls of Solve and their points.
 	Rounds, Extra int
+	// Note is what Refine had to say.
+	Note string
 
 	driver *grid.Driver
 }
@@ -95,10 +97,11 @@ func (r *Run) Solve(ctx context.Context, _ int, points []kernel.Point) (*grid.Ro
 // Refine finds the lines of a finished run, and keeps them in its table.
 func (r *Run) Refine(tb testing.TB) []lines.Curve {
 	tb.Helper()
-	var err error
-	if r.Lines, err = boundary.Refine(tb.Context(), r, r.Solve); err != nil {
+	found, err := boundary.Find(tb.Context(), r, r.Solve)
+	if err != nil {
 		tb.Fatal(err)
 	}
+	r.Lines, r.Note = found.CSV, found.Note
 	curves, err := lines.Parse(r.Sweep(), r.Lines)
 	if err != nil {
 		tb.Fatal(err)

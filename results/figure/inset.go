@@ -16,15 +16,16 @@ func (p *plane) magnify(f *frame) {
 	)
 	for _, c := range p.lines.curves[p.offLandscape(p.index)] {
 		var cx, cy extent
-		for _, v := range c.Vertices {
-			cx.add(v.Point[p.x.Param].Number)
-			cy.add(v.Point[p.y.Param].Number)
-			all = append(all, f.at(v.Point[p.x.Param].Number, v.Point[p.y.Param].Number))
+		for _, at := range c.vertices {
+			across, up := p.values(&at)
+			cx.add(across)
+			cy.add(up)
+			all = append(all, f.at(across, up))
 		}
 		lo, hi := f.at(cx.min, cy.min), f.at(cx.max, cy.max)
 		nearAxis := hi.Y > f.box.y+(1-thin)*f.h && lo.Y-hi.Y > 0.5 || hi.X < f.box.x+thin*f.w && hi.X-lo.X > 0.5
-		if p.free(c.Line) && nearAxis && cx.min < cx.max && cy.min < cy.max && len(c.Vertices) >= max(n, leastVertices) {
-			x, y, n = cx, cy, len(c.Vertices)
+		if p.withinPhases(c.line) && nearAxis && cx.min < cx.max && cy.min < cy.max && len(c.vertices) >= max(n, leastVertices) {
+			x, y, n = cx, cy, len(c.vertices)
 		}
 	}
 	if n == 0 {

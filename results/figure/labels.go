@@ -72,8 +72,8 @@ func (l *labelling) color(label int, in *legend) color.NRGBA {
 type change struct {
 	at        float64
 	low, high int
-	// line is empty if no refined line accounts for it.
-	line string
+	// mark is nil if no refined line accounts for it.
+	mark *mark
 }
 
 // changes returns how a row gets from label low at lo to label high at hi: through
@@ -85,10 +85,10 @@ func (v *view) changes(l *labelling, marks []mark, lo, hi, midway float64, low, 
 		}
 		return 1
 	})
-	var between []mark
-	for i := first; i < len(marks) && marks[i].at <= hi && l.column.Name == kernel.PhaseColumn; i++ {
-		if !v.free(marks[i].line) {
-			between = append(between, marks[i])
+	var between []*mark
+	for i := first; i < len(marks) && marks[i].at <= hi; i++ {
+		if v.bounds(marks[i].line, l.column) {
+			between = append(between, &marks[i])
 		}
 	}
 	const mostOnAnEdge = 12
@@ -115,7 +115,7 @@ func (v *view) changes(l *labelling, marks []mark, lo, hi, midway float64, low, 
 
 // chain finds the marks that lead from low to high. One that lies exactly on a point
 // of the grid may belong to the next edge, and is used only if it fits.
-func (l *labelling) chain(marks []mark, lo, hi float64, low, high int) ([]change, bool) {
+func (l *labelling) chain(marks []*mark, lo, hi float64, low, high int) ([]change, bool) {
 	if len(marks) == 0 {
 		return nil, low == high
 	}
@@ -125,7 +125,7 @@ func (l *labelling) chain(marks []mark, lo, hi float64, low, high int) ([]change
 			return rest, true
 		}
 	}
-	from, to := l.named(m.From), l.named(m.To)
+	from, to := l.named(m.from), l.named(m.to)
 	if from < 0 || to < 0 || low != from && low != to {
 		return nil, false
 	}
@@ -133,5 +133,5 @@ func (l *labelling) chain(marks []mark, lo, hi float64, low, high int) ([]change
 	if !ok {
 		return nil, false
 	}
-	return append([]change{{m.at, low, from + to - low, m.line}}, rest...), true
+	return append([]change{{m.at, low, from + to - low, m}}, rest...), true
 }

@@ -14,8 +14,29 @@ import (
 type sweepLines struct {
 	refined bool
 	// curves are by the grid index of their plane's first point, and marks by their row of the grid, ascending.
-	curves map[int64][]lines.Curve
+	curves map[int64][]*polyline
 	marks  map[row][]mark
+}
+
+// polyline is a lines.Curve without the values that its vertices share.
+type polyline struct {
+	line     string
+	vertices []vertex
+}
+
+// vertex is a lines.Vertex within its plane.
+type vertex struct {
+	// place has the values on the axes of Layout.Plane.
+	place    [2]float64
+	Error    float64
+	Along    int
+	from, to string
+	// onGrid is false inside a cell.
+	onGrid bool
+}
+
+func (c *polyline) closed() bool {
+	return len(c.vertices) > 1 && c.vertices[0].place == c.vertices[len(c.vertices)-1].place
 }
 
 // row is the line of grid points along an axis, from the index at which its coordinate is 0.
@@ -24,11 +45,12 @@ type row struct {
 	start int64
 }
 
-// mark is a line where it crosses a row.
+// mark is a curve where it crosses a row, at vertex n.
 type mark struct {
-	*lines.Vertex
-	line string
-	at   float64
+	*polyline
+	*vertex
+	n  int
+	at float64
 }
 
 func readLines(ctx context.Context, t table.Table, v *view) (*sweepLines, error) {
@@ -36,32 +58,101 @@ func readLines(ctx context.Context, t table.Table, v *view) (*sweepLines, error)
 	if err != nil {
 		return nil, err
 	}
-	curves, err := lines.Parse(v.sweep, content)
-	if err != nil {
+	l := &sweepLines{refined: content != nil, curves: map[int64][]*polyline{}, marks: map[row][]mark{}}
+	var c *polyline
+	if err := lines.Read(v.sweep, content, func(line string, first bool, read lines.Vertex) {
+		if first {
+			c = &polyline{line: line}
+			if plane, ok := v.indexOf(read.Point, v.layout.Plane...); ok {
+				l.curves[plane] = append(l.curves[plane], c)
+			}
+		}
+		next := vertex{Error: read.Error, Along: read.Along, from: read.From, to: read.To}
+		for i, axis := range v.layout.Plane {
+			next.place[i] = read.Point[v.axes[axis].Param].Number
+		}
+		v.extend(c, next)
+	}); err != nil {
 		return nil, err
 	}
-	l := &sweepLines{refined: content != nil, curves: map[int64][]lines.Curve{}, marks: map[row][]mark{}}
-	for _, c := range curves {
-		if plane, ok := v.indexOf(c.Vertices[0].Point, v.layout.Plane...); ok {
-			l.curves[plane] = append(l.curves[plane], c)
-		}
-		for i := range c.Vertices {
-			vertex := &c.Vertices[i]
-			if i > 0 && slices.EqualFunc(vertex.Point, c.Vertices[0].Point, func(a, b kernel.Value) bool { return a.Number == b.Number }) {
-				continue // A closed curve repeats its first point.
-			}
-			for _, axis := range v.layout.Plane {
-				if start, ok := v.indexOf(vertex.Point, axis); ok {
-					r := row{axis, start}
-					l.marks[r] = append(l.marks[r], mark{vertex, c.Line, vertex.Point[v.axes[axis].Param].Number})
-				}
-			}
+	for plane, curves := range l.curves {
+		for _, c := range curves {
+			v.addMarks(l.marks, plane, c)
 		}
 	}
 	for _, marks := range l.marks {
 		slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(a.at, b.at) })
 	}
 	return l, nil
+}
+
+// extend adds a vertex to a curve, after one on each row of the grid that the curve passes over on the way.
+// A line whose position the kernel states has vertices on the rows along one axis only.
+func (v *view) extend(c *polyline, next vertex) {
+	if i := slices.Index(v.layout.Plane, next.Along); len(c.vertices) > 0 && len(v.layout.Plane) == 2 && v.axes[next.Along].Len() <= mapResolution {
+		last, a := c.vertices[len(c.vertices)-1], v.axes[next.Along]
+		lo, hi := min(last.place[i], next.place[i]), max(last.place[i], next.place[i])
+		var passed []vertex
+		for rank := a.Interval(lo) + 1; last.Along == next.Along && rank < a.Len() && a.Number(rank) < hi; rank++ {
+			between := vertex{Along: v.layout.Plane[1-i], from: next.from, to: next.to}
+			between.place[i] = a.Number(rank)
+			between.place[1-i] = last.place[1-i] + (next.place[1-i]-last.place[1-i])*(a.Number(rank)-last.place[i])/(next.place[i]-last.place[i])
+			passed = append(passed, between)
+		}
+		if last.place[i] > next.place[i] {
+			slices.Reverse(passed)
+		}
+		c.vertices = append(c.vertices, passed...)
+	}
+	c.vertices = append(c.vertices, next)
+}
+
+// addMarks files the vertices of a curve under the rows of the grid that they lie on.
+func (v *view) addMarks(marks map[row][]mark, plane int64, c *polyline) {
+	for n := range c.vertices {
+		at := &c.vertices[n]
+		var offsets [2]int64
+		on := [2]bool{true, true}
+		for i, axis := range v.layout.Plane {
+			a := v.axes[axis]
+			rank := nearest(a.Ruler, at.place[i])
+			offsets[i], on[i] = a.Coordinate(rank)*a.Stride, a.Number(rank) == at.place[i]
+		}
+		for i, axis := range v.layout.Plane {
+			// A vertex on a point of the grid is on both of its rows.
+			if on[1-i] && (axis == at.Along || on[i]) {
+				if at.onGrid = true; n < len(c.vertices)-1 || !c.closed() {
+					r := row{axis, plane + offsets[1-i]}
+					marks[r] = append(marks[r], mark{c, at, n, at.place[i]})
+				}
+			}
+		}
+	}
+}
+
+// onward returns the vertices inside a cell that follow a mark in one direction, and the vertex on the grid after them, if any.
+func (m *mark) onward(step int) (inside []*vertex, next *vertex) {
+	count := len(m.vertices)
+	for n := m.n + step; ; n += step {
+		if m.closed() {
+			n = (n + count - 1) % (count - 1)
+		}
+		if n < 0 || n >= count {
+			return inside, nil
+		}
+		if m.vertices[n].onGrid {
+			return inside, &m.vertices[n]
+		}
+		inside = append(inside, &m.vertices[n])
+	}
+}
+
+// values returns a vertex's values on the figure's x and y, which must be the axes of Layout.Plane.
+func (v *view) values(at *vertex) (x, y float64) {
+	if v.x.axis == v.layout.Plane[0] {
+		return at.place[0], at.place[1]
+	}
+	return at.place[1], at.place[0]
 }
 
 // indexOf returns the grid index of p, with coordinate 0 on the landscape and these axes. It is false off the grid.
@@ -95,9 +186,24 @@ func (v *view) offLandscape(index int64) int64 {
 	return index
 }
 
-// marksOn returns the lines that cross the row along a from this index.
+// marksOn returns the lines that cross the row along a from this index, at their places on its scale.
 func (v *view) marksOn(a *selection, start int64) []mark {
-	return v.lines.marks[row{a.axis, v.offLandscape(start)}]
+	marks := v.lines.marks[row{a.axis, v.offLandscape(start)}]
+	if !a.labelled() || len(marks) == 0 {
+		return marks
+	}
+	// Whole numbers that are drawn side by side are one unit apart.
+	var placed []mark
+	for slot := 1; slot < len(a.ranks); slot++ {
+		lo, hi := a.Number(a.ranks[slot-1]), a.Number(a.ranks[slot])
+		for _, m := range marks {
+			if m.at > lo && m.at <= hi {
+				m.at = float64(slot) - (hi-m.at)/(hi-lo)
+				placed = append(placed, m)
+			}
+		}
+	}
+	return placed
 }
 
 // inPlane reports whether x and y are the axes that lines were refined along.
@@ -110,8 +216,16 @@ func (v *view) declared(line string) int {
 	return slices.IndexFunc(v.sweep.Kernel.Lines, func(l kernel.Line) bool { return l.Name == line && v.sweep.Holds(l.When) })
 }
 
-// free reports whether a line changes no phase.
-func (v *view) free(line string) bool {
+// bounds reports whether a line lies between the values of a column: the phases, or the words of the column that it is named after.
+func (v *view) bounds(line string, column *kernel.Column) bool {
+	if column.Name == kernel.PhaseColumn {
+		return !v.withinPhases(line)
+	}
+	return line == column.Name && v.declared(line) < 0
+}
+
+// withinPhases reports whether a line changes no phase.
+func (v *view) withinPhases(line string) bool {
 	i := v.declared(line)
 	return i >= 0 && len(v.sweep.Kernel.Lines[i].Between) == 0
 }
@@ -125,14 +239,14 @@ func (v *view) linePen(line string, l *legend) pen {
 		}
 		return pen{color: ink, width: 0.8}
 	}
-	// Lines that part phases count from solid, and free ones from dashed.
+	// Lines between phases count from solid, and the others from dashed.
 	p, style := pen{color: ink, width: 1.3}, 0
-	for _, earlier := range v.sweep.Kernel.Lines[:i] {
-		if v.sweep.Holds(earlier.When) && v.free(earlier.Name) == v.free(line) {
+	for n, earlier := range v.sweep.Kernel.Lines[:i] {
+		if v.declared(earlier.Name) == n && v.withinPhases(earlier.Name) == v.withinPhases(line) {
 			style++
 		}
 	}
-	if v.free(line) {
+	if v.withinPhases(line) {
 		p.color, style = freeColor, []int{4, 3, 2, 5, 1}[style%5]
 	}
 	p.dash = dashes[style%len(dashes)]

@@ -9,7 +9,6 @@ import (
 	"github.com/phasescan/phasescan/core/contour"
 	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/table"
-	"github.com/phasescan/phasescan/results/lines"
 )
 
 // plane draws one panel of a map.
@@ -47,7 +46,9 @@ func (p *plane) at(i, j int) int { return p.cell + i*p.x.stride + j*p.y.stride }
 
 // outlined reports whether the panel is drawn as regions bounded by the refined lines.
 func (p *plane) outlined() bool {
-	return p.inPlane() && p.labels.column.Name == kernel.PhaseColumn && p.sheet.bar == nil &&
+	hasLines := p.labels.column.Name == kernel.PhaseColumn || p.sweep.Column(kernel.PhaseColumn) < 0 &&
+		!slices.ContainsFunc(p.sweep.Kernel.Lines, func(l kernel.Line) bool { return l.Column == p.labels.column.Name })
+	return p.inPlane() && hasLines && p.sheet.bar == nil &&
 		p.x.count() == p.x.Len() && p.y.count() == p.y.Len()
 }
 
@@ -69,19 +70,20 @@ func (p *plane) draw(f *frame) {
 		return
 	}
 	for _, c := range p.lines.curves[p.offLandscape(p.index)] {
-		p.drawLine(f, c, !borders || p.free(c.Line))
+		p.drawLine(f, c, !borders || !p.bounds(c.line, p.labels.column))
 	}
 }
 
 // drawLine draws the error bars of a curve that are long enough to see, and perhaps the curve itself.
-func (p *plane) drawLine(f *frame, c lines.Curve, whole bool) {
+func (p *plane) drawLine(f *frame, c *polyline, whole bool) {
 	var (
 		path []point
 		bars [][]point
 	)
-	for _, vertex := range c.Vertices {
-		x, y, dx, dy := vertex.Point[p.x.Param].Number, vertex.Point[p.y.Param].Number, vertex.Error, 0.0
-		if vertex.Along == p.y.axis {
+	for _, at := range c.vertices {
+		x, y := p.values(&at)
+		dx, dy := at.Error, 0.0
+		if at.Along == p.y.axis {
 			dx, dy = dy, dx
 		}
 		if lo, hi := f.at(x-dx, y-dy), f.at(x+dx, y+dy); lo.Distance(hi) > 2 && p.noisy {
@@ -93,7 +95,7 @@ func (p *plane) drawLine(f *frame, c lines.Curve, whole bool) {
 	if !whole {
 		return
 	}
-	with := p.linePen(c.Line, &p.sheet.legend)
+	with := p.linePen(c.line, &p.sheet.legend)
 	if path = p.smooth(path); p.sheet.bar != nil && p.style != Contours {
 		f.stroke(pen{color: translucent(white, 0.75), width: with.width + 1.4}, path)
 	}

@@ -15,13 +15,14 @@ const smoothStep = 3
 // returns true, unless points of unknown phase break them up.
 func (p *plane) drawRegions(f *frame) bool {
 	g := p.nodes(f, table.Spread(p.x.count(), p.x.count()), table.Spread(p.y.count(), p.y.count()))
-	crossings, names := p.crossings(f, g)
-	curves := contour.Link(crossings, len(g.X), len(g.Y))
+	o := p.outline(f, g)
+	crossings, curves := o.crossings, contour.Link(o.crossings, len(g.X), len(g.Y), o.gap)
 	g.Sharpen(curves, crossings)
+	o.placeJunctions(curves)
 
 	borders, certain := make([]contour.Border, len(curves)), true
 	for i, c := range curves {
-		borders[i] = contour.Border{Left: c.Left, Right: c.Right, Points: c.Points(crossings)}
+		borders[i] = contour.Border{Left: c.Left, Right: c.Right, Points: c.Points(crossings, o.inside)}
 		if p.labels.certain(c.Left) && p.labels.certain(c.Right) {
 			borders[i].Points = p.smooth(borders[i].Points)
 		} else if c.Left < len(p.labels.levels) && !p.labels.certain(c.Left) || c.Right < len(p.labels.levels) && !p.labels.certain(c.Right) {
@@ -36,7 +37,11 @@ func (p *plane) drawRegions(f *frame) bool {
 	}
 	for i, c := range curves {
 		if certain && p.labels.certain(c.Left) && p.labels.certain(c.Right) && !p.onFrame(f, borders[i].Points) {
-			f.stroke(p.linePen(names[c.Crossings[len(c.Crossings)/2]], &p.sheet.legend), upright(borders[i].Points)...)
+			line := ""
+			if m := o.marks[c.Crossings[len(c.Crossings)/2]]; m != nil {
+				line = m.line
+			}
+			f.stroke(p.linePen(line, &p.sheet.legend), upright(borders[i].Points)...)
 		}
 	}
 	return certain
@@ -56,8 +61,15 @@ func (p *plane) onFrame(f *frame, border []point) bool {
 	return len(border) > 2 && !slices.ContainsFunc(upright(border)[0], inner.holds)
 }
 
-// crossings returns every change of label between neighbours, and the name of its line.
-func (p *plane) crossings(f *frame, g contour.Grid) ([]contour.Crossing, []string) {
+// outline is every change of label between neighbours, each with the refined line that accounts for it, or nil.
+type outline struct {
+	*plane
+	frame     *frame
+	crossings []contour.Crossing
+	marks     []*mark
+}
+
+func (p *plane) outline(f *frame, g contour.Grid) *outline {
 	rows, columns := make([][]mark, len(g.Y)), make([][]mark, len(g.X))
 	for j := range rows {
 		rows[j] = p.marksOn(p.x, p.index+p.y.offset(j))
@@ -65,8 +77,8 @@ func (p *plane) crossings(f *frame, g contour.Grid) ([]contour.Crossing, []strin
 	for i := range columns {
 		columns[i] = p.marksOn(p.y, p.index+p.x.offset(i))
 	}
-	var names []string
-	crossings := g.Trace(func(dst []contour.Crossing, c contour.Crossing) []contour.Crossing {
+	o := &outline{plane: p, frame: f}
+	o.crossings = g.Trace(func(dst []contour.Crossing, c contour.Crossing) []contour.Crossing {
 		i, j := c.Far()
 		low, high := p.labels.of(p.at(c.I, c.J)), p.labels.of(p.at(i, j))
 		marks, s, lo, hi := rows[c.J], &f.panel.x, p.xs[c.I], p.xs[i]
@@ -82,9 +94,67 @@ func (p *plane) crossings(f *frame, g contour.Grid) ([]contour.Crossing, []strin
 			} else {
 				c.At.X = f.at(ch.at, p.ys[c.J]).X
 			}
-			dst, names = append(dst, c), append(names, ch.line)
+			dst, o.marks = append(dst, c), append(o.marks, ch.mark)
 		}
 		return dst
 	})
-	return crossings, names
+	return o
+}
+
+// onward returns the points of the refined line in the cell after a crossing, or before it if step
+// is -1. It also returns the vertex at which the line leaves that cell, or nil if it ends there.
+func (o *outline) onward(crossing, step int) (inside []point, next *vertex) {
+	if crossing < 0 || o.marks[crossing] == nil {
+		return nil, nil
+	}
+	// Contours have the lesser label on their left, and boundaries.csv has "from" there unless the axes are swapped.
+	m := o.marks[crossing]
+	if (o.labels.named(m.from) < o.labels.named(m.to)) != (o.x.axis == o.layout.Plane[0]) {
+		step = -step
+	}
+	vertices, next := m.onward(step)
+	for _, at := range vertices {
+		inside = append(inside, o.frame.at(o.values(at)))
+	}
+	return upright(inside)[0], next
+}
+
+func (o *outline) leadsTo(next *vertex, crossing int) bool {
+	return crossing >= 0 && o.marks[crossing] != nil && o.marks[crossing].vertex == next
+}
+
+// gap joins crossings as the refined lines do, where a cell allows several ways.
+func (o *outline) gap(from, to int) float64 {
+	if _, next := o.onward(from, 1); o.leadsTo(next, to) {
+		return contour.Connected
+	}
+	return o.crossings[from].At.Distance(o.crossings[to].At)
+}
+
+// inside returns the points of the refined lines between two crossings. Either may be -1, for a junction.
+func (o *outline) inside(from, to int) []point {
+	after, next := o.onward(from, 1)
+	if o.leadsTo(next, to) {
+		return after
+	} else if next != nil {
+		after = nil
+	}
+	before, previous := o.onward(to, -1)
+	if previous != nil {
+		return after
+	}
+	slices.Reverse(before)
+	return append(after, before...)
+}
+
+// placeJunctions moves each junction to the end of a line that has been followed to it.
+func (o *outline) placeJunctions(curves []contour.Curve) {
+	for _, c := range curves {
+		if way := o.inside(-1, c.Crossings[0]); c.Head != nil && len(way) > 0 {
+			c.Head.At = way[0]
+		}
+		if way := o.inside(c.Crossings[len(c.Crossings)-1], -1); c.Tail != nil && len(way) > 0 {
+			c.Tail.At = way[len(way)-1]
+		}
+	}
 }

@@ -6,10 +6,12 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"unique"
 
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
@@ -26,7 +28,7 @@ const (
 	Outside    = "outside"
 )
 
-// Curve is one connected piece of a line. In a sweep with one real axis it is a single point.
+// Curve is one connected piece of a line. In a sweep with one axis of numbers it is a single point.
 type Curve struct {
 	Line     string
 	Vertices []Vertex
@@ -63,74 +65,124 @@ func header(s *grid.Sweep, params []int) []string {
 	return append(names, "error", "along", "curve")
 }
 
-// Encode returns the content of boundaries.csv.
-func Encode(s *grid.Sweep, curves []Curve) ([]byte, error) {
-	params := fileParams(s)
-	records := [][]string{header(s, params)}
-	for n, c := range curves {
-		for _, v := range c.Vertices {
-			record := []string{c.Line, v.From, v.To}
-			for _, i := range params {
-				record = append(record, grid.FormatValue(v.Point[i], s.Kernel.Params[i].Width))
-			}
-			records = append(records, append(record, roundUp(v.Error), s.Axes[v.Along].Name, strconv.Itoa(n+1)))
-		}
+// Writer makes the content of boundaries.csv, one curve after another.
+type Writer struct {
+	sweep   *grid.Sweep
+	params  []int
+	plane   []int
+	content bytes.Buffer
+	csv     *csv.Writer
+	line    string
+	curves  int
+}
+
+// NewWriter returns a writer that holds the header.
+func NewWriter(s *grid.Sweep) *Writer {
+	w := &Writer{sweep: s, params: fileParams(s), plane: table.LayOut(s).Plane}
+	w.csv = csv.NewWriter(&w.content)
+	w.write(header(s, w.params))
+	return w
+}
+
+func (w *Writer) write(record []string) {
+	for i := range record {
+		record[i] = cell.Text(record[i])
 	}
-	for _, record := range records {
-		for i := range record {
-			record[i] = cell.Text(record[i])
-		}
+	_ = w.csv.Write(record) // Writing to memory cannot fail.
+}
+
+// Start begins a curve of this line.
+func (w *Writer) Start(line string) { w.line, w.curves = line, w.curves+1 }
+
+// Add appends a vertex to the present curve.
+func (w *Writer) Add(v Vertex) {
+	record := []string{w.line, v.From, v.To}
+	for _, i := range w.params {
+		record = append(record, w.format(i, v.Point[i]))
 	}
-	var out bytes.Buffer
-	err := csv.NewWriter(&out).WriteAll(records)
-	return out.Bytes(), err
+	w.write(append(record, roundUp(v.Error), w.sweep.Axes[v.Along].Name, strconv.Itoa(w.curves)))
+}
+
+// format spells a value as results.csv does. An integer that lines cross is real, since they lie between its values.
+func (w *Writer) format(param int, v kernel.Value) string {
+	p := &w.sweep.Kernel.Params[param]
+	switch axis := w.sweep.Axis(p.Name); {
+	case v.Word != "" || len(v.List) > 0 || axis >= 0 && !w.sweep.Axes[axis].Numeric():
+		return grid.FormatValue(v, p.Width)
+	case p.Shape == kernel.Integer && !slices.Contains(w.plane, axis):
+		return strconv.FormatInt(int64(v.Number), 10)
+	}
+	return cell.Real(v.Number)
+}
+
+// Len returns the number of curves.
+func (w *Writer) Len() int { return w.curves }
+
+// Bytes returns the content so far.
+func (w *Writer) Bytes() []byte {
+	w.csv.Flush()
+	return w.content.Bytes()
 }
 
 // roundUp spells an error to two digits.
 func roundUp(x float64) string {
 	unit := math.Pow10(int(math.Floor(math.Log10(x))) - 1)
-	return strconv.FormatFloat(math.Ceil(x/unit)*unit, 'g', 2, 64)
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(math.Ceil(x/unit)*unit, 'g', 2, 64), 64)
+	return cell.Real(rounded)
 }
 
-// Parse reads what Encode returned for this sweep.
+// Parse returns the curves in what a Writer made for this sweep.
 func Parse(s *grid.Sweep, content []byte) ([]Curve, error) {
-	records, err := csv.NewReader(bytes.NewReader(content)).ReadAll()
-	if err != nil || len(records) == 0 {
-		return nil, wrap(err)
-	}
-	params := fileParams(s)
-	if !slices.Equal(records[0], header(s, params)) {
-		return nil, wrap(errors.New("its columns are not those of this sweep"))
-	}
 	var curves []Curve
-	for n, record := range records[1:] {
-		v, err := parseVertex(s, params, record)
-		if err != nil {
-			return nil, wrap(fmt.Errorf("row %d: %w", n+1, err))
-		}
-		if id := len(record) - 1; n == 0 || record[id] != records[n][id] {
-			curves = append(curves, Curve{Line: strings.TrimPrefix(record[0], "'")})
+	err := Read(s, content, func(line string, first bool, v Vertex) {
+		if first {
+			curves = append(curves, Curve{Line: line})
 		}
 		c := &curves[len(curves)-1]
 		c.Vertices = append(c.Vertices, v)
-	}
-	return curves, nil
+	})
+	return curves, err
 }
 
-func wrap(err error) error {
-	if err == nil {
+// Read is Parse for a reader that keeps less. It yields each vertex with its line, and says whether it is the first of a curve.
+func Read(s *grid.Sweep, content []byte, yield func(line string, first bool, v Vertex)) error {
+	if len(content) == 0 {
 		return nil
 	}
+	params, records := fileParams(s), csv.NewReader(bytes.NewReader(content))
+	if names, err := records.Read(); err != nil || !slices.Equal(names, header(s, params)) {
+		return changed(errors.New("its columns are not those of this sweep"))
+	}
+	for row, curve := 1, ""; ; row++ {
+		record, err := records.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return changed(err)
+		}
+		v, err := parseVertex(s, params, record)
+		if err != nil {
+			return changed(fmt.Errorf("row %d: %w", row, err))
+		}
+		yield(name(record[0]), record[len(record)-1] != curve, v)
+		curve = record[len(record)-1]
+	}
+}
+
+// name undoes cell.Text. Its result shares no memory with the record, of which there may be millions.
+func name(text string) string { return unique.Make(strings.TrimPrefix(text, "'")).Value() }
+
+func changed(err error) error {
 	return fmt.Errorf("boundaries.csv has been changed; run the sweep again to restore it: %w", err)
 }
 
 func parseVertex(s *grid.Sweep, params []int, record []string) (Vertex, error) {
 	tail := record[3+len(params):]
-	v := Vertex{From: strings.TrimPrefix(record[1], "'"), To: strings.TrimPrefix(record[2], "'"), Point: s.Point(0, nil), Along: s.Axis(tail[1])}
+	v := Vertex{From: name(record[1]), To: name(record[2]), Point: s.Point(0, nil), Along: s.Axis(tail[1])}
 	if v.Along < 0 {
 		return v, fmt.Errorf("%q is not an axis", tail[1])
 	}
-	for _, a := range s.Axes {
+	for axis, a := range s.Axes {
 		column := slices.Index(params, a.Param)
 		if column < 0 {
 			continue
@@ -139,9 +191,13 @@ func parseVertex(s *grid.Sweep, params []int, record []string) (Vertex, error) {
 		if x, err := strconv.ParseFloat(text, 64); err == nil && !slices.Contains(s.Kernel.Params[a.Param].Words, text) {
 			v.Point[a.Param] = kernel.Num(x)
 		} else {
-			v.Point[a.Param] = kernel.Named(strings.TrimPrefix(text, "'"))
+			v.Point[a.Param] = kernel.Named(name(text))
 		}
-		if err := grid.CheckValue(&s.Kernel.Params[a.Param], v.Point[a.Param]); err != nil {
+		param := s.Kernel.Params[a.Param]
+		if axis == v.Along {
+			param.Shape = kernel.Real // A line may lie between two integers.
+		}
+		if err := grid.CheckValue(&param, v.Point[a.Param]); err != nil {
 			return v, fmt.Errorf("%s %w", a.Name, err)
 		}
 	}
