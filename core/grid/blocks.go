@@ -17,6 +17,9 @@ func (s *Sweep) layOut() layout {
 	}
 	l := layout{axis: s.Axis(s.Kernel.Along)}
 	if l.axis < 0 {
+		l.axis = s.Axis(s.linesAt())
+	}
+	if l.axis < 0 {
 		l.axis = len(s.Axes) - 1
 	}
 	l.length, l.stride = s.Axes[l.axis].Len(), s.Axes[l.axis].Stride

@@ -61,7 +61,7 @@ func checkParams(d *kernel.Description) error {
 		if j := slices.IndexFunc(d.Params, func(q kernel.Param) bool { return strings.EqualFold(q.Name, p.Name) }); j < i {
 			return fmt.Errorf("parameters %s and %s clash, since names ignore case; rename one", d.Params[j].Name, p.Name)
 		}
-		if p.Shape > kernel.Table || p.Width < 0 || p.Shape == kernel.Table && p.Width == 0 || p.Shape == kernel.Word && len(p.Words) == 0 {
+		if p.Shape > kernel.Table || p.Width < kernel.Square || p.Shape == kernel.Table && p.Width == 0 || p.Shape == kernel.Word && len(p.Words) == 0 {
 			return paramErrorf(p.Name, "its shape is unknown, or lacks its width or its words")
 		}
 		if p.Default.Set {

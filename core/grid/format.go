@@ -28,8 +28,8 @@ func FormatValue(v kernel.Value, width int) string {
 		return v.Word
 	case len(v.List) == 0:
 		return FormatNumber(v.Number)
-	case width > 0:
-		for row := range slices.Chunk(v.List, width) {
+	case width != 0:
+		for row := range slices.Chunk(v.List, rowWidth(v, width)) {
 			items = append(items, FormatValue(kernel.Value{Set: true, List: row}, 0))
 		}
 	default:
@@ -38,6 +38,14 @@ func FormatValue(v kernel.Value, width int) string {
 		}
 	}
 	return "[" + strings.Join(items, ", ") + "]"
+}
+
+// rowWidth returns the numbers in each row of v, which is a Table of this declared width.
+func rowWidth(v kernel.Value, width int) int {
+	if width == kernel.Square {
+		return int(math.Sqrt(float64(len(v.List))))
+	}
+	return width
 }
 
 // Accepts says in words which values p takes, such as "a whole number ≥ 0, or full".
@@ -53,7 +61,9 @@ func Accepts(p *kernel.Param) string {
 	case kernel.List:
 		form = "a list of numbers"
 	case kernel.Table:
-		form = "rows of " + strconv.Itoa(p.Width) + " numbers"
+		if form = "rows of " + strconv.Itoa(p.Width) + " numbers"; p.Width == kernel.Square {
+			form = "a square matrix of numbers"
+		}
 	}
 	var bounds []string
 	for i, b := range []kernel.Bound{p.Range.Min, p.Range.Max} {

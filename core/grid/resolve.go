@@ -137,7 +137,9 @@ func takes(p *kernel.Param, v kernel.Value) bool {
 	case p.Shape == kernel.Integer:
 		return len(v.List) == 0 && !beyond(v.Number) && v.Number == math.Trunc(v.Number) && math.Abs(v.Number) < 1<<53
 	}
-	return p.Shape != kernel.Word && len(v.List) > 0 && len(v.List)%max(p.Width, 1) == 0 && !slices.ContainsFunc(v.List, beyond)
+	width := rowWidth(v, p.Width)
+	whole := len(v.List)%max(width, 1) == 0 && (p.Width != kernel.Square || len(v.List) == width*width)
+	return p.Shape != kernel.Word && len(v.List) > 0 && whole && !slices.ContainsFunc(v.List, beyond)
 }
 
 func (s *Sweep) prepareAxes() error {
@@ -206,10 +208,11 @@ func checkList(p *kernel.Param, values []kernel.Value) error {
 }
 
 func (s *Sweep) chooseColumns() error {
+	at := s.linesAt()
 	for i := range s.Kernel.Columns {
 		c := &s.Kernel.Columns[i]
 		asked := slices.Contains(s.Spec.With, c.Name) || slices.Contains(s.Spec.With, strings.TrimSuffix(c.Name, "_error"))
-		if s.Holds(c.When) && (!c.Costly || asked) {
+		if s.Holds(c.When) && (asked || !c.Costly && !s.statesOtherLine(c.Name, at)) {
 			s.Columns = append(s.Columns, i)
 		}
 	}

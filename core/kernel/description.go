@@ -23,7 +23,7 @@ type Description struct {
 	Figures []Figure
 
 	// Along names the parameter that warm starts follow when it is an axis.
-	// Otherwise they follow the last axis.
+	// Otherwise they follow the axis in which lines are stated (see Line.At), or else the last.
 	Along string
 	// Blocks gives the most points in a block: the first rule whose condition holds, or else 1.
 	Blocks []BlockRule
@@ -41,6 +41,9 @@ const (
 	Table         // [[1, 0.2], [-1, 0.2]]
 )
 
+// Square is the Width of a Table that has as many numbers in each row as it has rows.
+const Square = -1
+
 // Param describes one input.
 type Param struct {
 	Name    string
@@ -50,7 +53,7 @@ type Param struct {
 	Shape   Shape
 	Range   Range    // of a number; a value beyond it is bad input
 	Words   []string // accepted in place of the shape, such as "full"
-	Width   int      // numbers in each row of a Table
+	Width   int      // numbers in each row of a Table, or Square
 
 	// Default stands in when the parameter is not given and none that excludes it is.
 	Default Value
@@ -132,6 +135,8 @@ type Line struct {
 	// At is for a kernel that computes the line's position itself. It names a parameter, and
 	// Column then holds the value that this parameter has on the line, with the others as they
 	// are. The line is read from the grid, with no search, wherever At is an axis.
+	// If lines name several parameters, a sweep has the columns of only one unless it asks for
+	// more: the first that is an axis, or else the first that has a number.
 	At string
 	// Between lists the pairs of phases that the line parts. It is empty for a line that changes no phase.
 	Between [][2]string

@@ -139,7 +139,10 @@ func readList(p *kernel.Param, n *yaml.Node) (kernel.Value, error) {
 		if err != nil {
 			return v, err
 		}
-		if p.Shape == kernel.Table && len(cells) != p.Width {
+		if p.Width == kernel.Square && len(cells) != len(rows) {
+			return v, at(row, fmt.Errorf("the matrix must be square, but it has %d rows and one has %d values; write it as in [[5, 1], [1, 5]]", len(rows), len(cells)))
+		}
+		if p.Shape == kernel.Table && p.Width != kernel.Square && len(cells) != p.Width {
 			return v, at(row, fmt.Errorf("a row has %d values; give %s, each row in brackets, as in [[…], […]]", len(cells), grid.Accepts(p)))
 		}
 		if len(v.List) > grid.MaxListed {
