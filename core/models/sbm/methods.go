@@ -10,7 +10,8 @@ import (
 
 // solveSpectrally finds every stable fixed point. The answer is the one of least mutual information.
 func (s *solver) solveSpectrally(in *inputs, call *kernel.Call) (answer, error) {
-	found, best, err := s.spectral.Solve(s.model.twoLabels(&s.two), numberOr(in.tol, defaultTol))
+	solution, err := s.spectral.Solve(s.model.twoLabels(&s.two), numberOr(in.tol, defaultTol))
+	found, best := solution.FixedPoints, solution.Best
 	if err != nil {
 		return answer{}, err
 	}

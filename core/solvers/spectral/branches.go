@@ -85,11 +85,11 @@ func (s *Solver) Curve(family Family, lo, hi float64) ([]CurvePoint, error) {
 
 // extremes returns the weakest and the strongest stable fixed point.
 func (s *Solver) extremes(m *Model) (weakest, strongest FixedPoint, err error) {
-	found, _, err := s.Solve(m, 10*curveTolerance)
+	solution, err := s.Solve(m, 10*curveTolerance)
 	if err != nil {
 		return weakest, strongest, err
 	}
-	return found[0], found[len(found)-1], nil
+	return solution.FixedPoints[0], solution.FixedPoints[len(solution.FixedPoints)-1], nil
 }
 
 // tracer follows a curve by fixing the strength and solving for the control, which works on unstable branches too.

@@ -73,7 +73,8 @@ func TestThresholdsAreWhereSolveChanges(t *testing.T) {
 		states := [...][2]int{{1, 0}, {2, 0}, {2, 1}, {1, 0}}
 		for i, threshold := range []float64{got.Spinodal, got.FirstOrder, got.Algorithmic} {
 			for side, factor := range []float64{1 - thresholdTolerance, 1 + thresholdTolerance} {
-				found, best, err := s.Solve(c.family(threshold*factor), tolerance)
+				solution, err := s.Solve(c.family(threshold*factor), tolerance)
+				found, best := solution.FixedPoints, solution.Best
 				if state := [2]int{len(found), best}; err != nil || state != states[i+side] {
 					t.Errorf("%s: at %g the state is %v (%v), want %v", name, threshold*factor, state, err, states[i+side])
 				}

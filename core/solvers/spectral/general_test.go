@@ -8,7 +8,8 @@ import (
 
 func best(t *testing.T, m *Model) FixedPoint {
 	t.Helper()
-	found, best, err := new(Solver).Solve(m, tolerance)
+	solution, err := new(Solver).Solve(m, tolerance)
+	found, best := solution.FixedPoints, solution.Best
 	if err != nil {
 		t.Fatalf("%v: %v", m, err)
 	}

@@ -19,7 +19,8 @@ func rare(p, slack, snr, mass float64) *Model {
 func TestRareLabelsLeadWherePlainIterationDoes(t *testing.T) {
 	var s Solver
 	check := func(m *Model, tol float64) {
-		found, _, err := s.Solve(m, tol)
+		solution, err := s.Solve(m, tol)
+		found := solution.FixedPoints
 		if err != nil || len(found) > 2 || len(found) == 2 && m.KS > 1 {
 			t.Errorf("%v at %g: found %+v, %v", m, tol, found, err)
 			return

@@ -17,6 +17,7 @@ type Solver struct {
 	roots        []node
 	found        []FixedPoint
 	best         int
+	path         Path
 }
 
 // finest is the least error in the gain that rounding lets a mesh reach.
@@ -25,15 +26,32 @@ const finest = 1e-15
 // tieBreak is the tolerance that decides between fixed points of nearly equal mutual information.
 const tieBreak = 1e-11
 
-// Solve returns the stable fixed points, from the one that an infinitesimal start reaches to the one that
-// full information reaches, and which has the least mutual information. Their mutual informations
-// are good to tolerance, and their overlaps to 100 times that. They last until the next call.
-func (s *Solver) Solve(m *Model, tolerance float64) (found []FixedPoint, best int, err error) {
-	found, best, err = s.solve(m.hiddenNodes(), tolerance)
+// Solution is the result of Solve. Its slices last until the solver's next call.
+type Solution struct {
+	// FixedPoints are the stable ones, from the one that an infinitesimal start
+	// reaches to the one that full information reaches.
+	FixedPoints []FixedPoint
+	// Best is the index of the one with the least mutual information.
+	Best int
+	// Path is set even if Solve fails.
+	Path Path
+}
+
+// Solve finds the stable fixed points. Their mutual informations are good to tolerance, and their overlaps to 100 times that.
+func (s *Solver) Solve(m *Model, tolerance float64) (Solution, error) {
+	s.path = Path{Stages: s.path.Stages[:0]}
+	found, best, err := s.solve(m.hiddenNodes(), tolerance)
 	for i := range found {
 		found[i].Information *= 1 - m.Revealed
 	}
-	return found, best, err
+	return Solution{found, best, s.path}, err
+}
+
+// record adds a stage on the current mesh to the path, and returns its error.
+func (s *Solver) record(task Task, err error) error {
+	s.path.Stages = append(s.path.Stages, Stage{task, 2 * s.current.size.n, s.current.applications, err})
+	s.current.applications = 0
+	return err
 }
 
 // solve is Solve for a model with no revealed labels.
@@ -43,7 +61,11 @@ func (s *Solver) solve(m *Model, tolerance float64) (found []FixedPoint, best in
 		s.found = append(s.found[:0], m.prior())
 		return s.found, 0, s.check(tolerance)
 	}
+	s.path.Regime = AtPercolation
 	if distance := m.cornerDistance(); distance > cornerRadius || s.solveCorner(m, distance, tolerance) != nil {
+		if s.path.Regime = Generic; m.needsPatience() {
+			s.path.Regime = NearPercolation
+		}
 		err = s.solveOnMeshes(m, tolerance)
 		if err == nil && s.tied() {
 			s.breakTie(m, min(tolerance, tieBreak))
@@ -136,13 +158,13 @@ func (s *Solver) climb(m *Model, to size, tolerance float64, polish bool) error 
 				s.roots[i].bend = n.bend
 			}
 		}
-		if s.polish(tolerance) == nil {
+		if s.record(Refine, s.polish(tolerance)) == nil {
 			return nil
 		}
 	}
 	roots, err := next.run(tolerance)
-	if s.roots = append(s.roots[:0], roots...); err == nil && polish {
-		err = s.polish(tolerance)
+	if s.roots = append(s.roots[:0], roots...); s.record(Search, err) == nil && polish {
+		err = s.record(Refine, s.polish(tolerance))
 	}
 	if err != nil {
 		s.roots = s.roots[:0]

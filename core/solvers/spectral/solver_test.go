@@ -26,7 +26,8 @@ func eachDraw(stream uint64, share float64, test func(d draws)) {
 
 func solve(t *testing.T, s *Solver, m *Model) []FixedPoint {
 	t.Helper()
-	found, _, err := s.Solve(m, tolerance)
+	solution, err := s.Solve(m, tolerance)
+	found := solution.FixedPoints
 	if err != nil {
 		t.Errorf("%v: %v", m, err)
 		return nil
@@ -89,7 +90,8 @@ func TestErrorsCoverTighterSolves(t *testing.T) {
 			return
 		}
 		for _, tol := range []float64{1e-4, 1e-6, tolerance} {
-			found, _, err := s.Solve(m, tol)
+			solution, err := s.Solve(m, tol)
+			found := solution.FixedPoints
 			if err != nil {
 				t.Errorf("%v at %g: %v", m, tol, err)
 			} else if tol == tolerance || len(found) == len(want) || want[len(want)-1].Overlaps[0] > 100*tol {
@@ -113,8 +115,8 @@ func TestNoFixedPointIsStrongerThanPercolationAllows(t *testing.T) {
 	m := newModel(10000, 9999.99999210416, 9.999999915791679e-05, 0.5, false)
 	m.Sides[0].Mu = []Atom{{-0.06563022516680328, 9.359045455647246e-09}, {0.14771547162859722, 4.835113939058349e-09}}
 	m.refresh().KS = 0.9999999899999998
-	if found, _, err := new(Solver).Solve(m, 1e-4); err != nil || len(found) != 1 {
-		t.Errorf("found %+v, %v", found, err)
+	if got, err := new(Solver).Solve(m, 1e-4); err != nil || len(got.FixedPoints) != 1 {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 
@@ -207,7 +209,8 @@ func TestNoPointFailsBesideASpinodal(t *testing.T) {
 			m = d.bistable()
 		}
 		informed := func(snr float64) bool {
-			found, _, _ := s.Solve(m.withSNR(snr), 1e-6)
+			solution, _ := s.Solve(m.withSNR(snr), 1e-6)
+			found := solution.FixedPoints
 			return len(found) > 1 || len(found) == 1 && found[0].Overlaps[0] > 0.01
 		}
 		lo, hi := 1e-3, 1.0
@@ -359,7 +362,7 @@ func BenchmarkSolve(b *testing.B) {
 			var s Solver
 			d := draws{rand.New(rand.NewPCG(7, 0))}
 			for b.Loop() {
-				if _, _, err := s.Solve(c.model(d), tolerance); err != nil {
+				if _, err := s.Solve(c.model(d), tolerance); err != nil {
 					b.Fatal(err)
 				}
 			}
