@@ -190,11 +190,12 @@ class Service:
         self.kernels = kernels
         self.descriptions = [description(**k.describe()) for k in kernels]
         self.solvers = {k.name: Solver(k, d, pulse) for k, d in zip(kernels, self.descriptions)}
-        self.files = modules + [os.path.join(FOLDER, f) for k in kernels for f in k.files]
+        self.loaded = [dict(path=m, sha256=hashlib.sha256(pathlib.Path(m).read_bytes()).digest(), in_memory=True) for m in modules]
+        self.files = [os.path.join(FOLDER, f) for k in kernels for f in k.files]
         self.solver = None
 
     def Describe(self, _):
-        return dict(kernels=self.descriptions, files=self.files, points_only=True,
+        return dict(kernels=self.descriptions, files=self.files, loaded=self.loaded, points_only=True,
                     stall_seconds=max(k.timeout for k in self.kernels))
 
     def Open(self, request):

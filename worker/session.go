@@ -12,15 +12,21 @@ import (
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+	"github.com/phasescan/phasescan/worker/repeatability"
 )
 
-const heartbeat = 3 * time.Second
+const (
+	// heartbeat is how often the coordinator hears from a worker, well within the silence that it tolerates.
+	heartbeat = 3 * time.Second
+	// restartAllowance is the time to restart a stalled child, which then counts as progress.
+	restartAllowance = 2 * time.Minute
+)
 
 // session is one connection to the coordinator.
 type session struct {
 	*worker
 	stream pb.WorkService_WorkClient
-	sweeps map[string]*grid.Sweep // for the receiving goroutine only
+	sweeps map[string]*openSweep // for the receiving goroutine only
 
 	sendMu     sync.Mutex
 	halfClosed bool
@@ -34,9 +40,15 @@ type session struct {
 	closing  bool                     // no lease starts any more
 }
 
+// openSweep is a sweep that the coordinator has defined, and has not yet ended.
+type openSweep struct {
+	*grid.Sweep
+	monitor *repeatability.Monitor // nil for the built-in kernels
+}
+
 type lease struct {
 	id     uint64
-	sweep  *grid.Sweep
+	sweep  *openSweep
 	task   grid.Task
 	cancel context.CancelFunc // while running
 }
@@ -54,7 +66,7 @@ func (w *worker) connect(ctx context.Context) (welcomed bool, err error) {
 	defer conn.Close()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := &session{worker: w, sweeps: map[string]*grid.Sweep{}, running: map[uint64]*lease{}, advanced: map[uint64]bool{}}
+	s := &session{worker: w, sweeps: map[string]*openSweep{}, running: map[uint64]*lease{}, advanced: map[uint64]bool{}}
 	s.changed = sync.NewCond(&s.mu)
 	first, err := s.greet(ctx, pb.NewWorkServiceClient(conn), cancel)
 	if err != nil {
@@ -62,12 +74,12 @@ func (w *worker) connect(ctx context.Context) (welcomed bool, err error) {
 	}
 	w.Log.Info("connected", "coordinator", file.Address, "threads", w.Threads)
 
-	var threads, chores sync.WaitGroup
+	var threads, background sync.WaitGroup
 	for _, h := range w.hosts {
 		threads.Go(func() { s.thread(ctx, h) })
 	}
-	chores.Go(func() { s.beat(ctx) })
-	chores.Go(func() {
+	background.Go(func() { s.sendHeartbeats(ctx) })
+	background.Go(func() {
 		select {
 		case <-ctx.Done():
 		case <-w.leaving:
@@ -81,10 +93,10 @@ func (w *worker) connect(ctx context.Context) (welcomed bool, err error) {
 		_ = s.stream.CloseSend() // Recv reports how the stream ends
 	})
 	for m := first; err == nil; m, err = s.stream.Recv() {
-		s.obey(m)
+		s.handle(m)
 	}
 	cancel()
-	chores.Wait()
+	background.Wait()
 	return true, err
 }
 
@@ -105,8 +117,7 @@ func (s *session) greet(ctx context.Context, client pb.WorkServiceClient, abando
 	name, _ := os.Hostname() // only shown
 	hello := &pb.WorkRequest_Hello{
 		Protocol: pb.Protocol_PROTOCOL_CURRENT, Host: name, Pid: int64(os.Getpid()), Threads: int32(s.Threads),
-		// The host restarts a stalled child, and that counts as progress.
-		PatienceSeconds: (s.hosts[0].Stall() + 2*time.Minute).Seconds(),
+		PatienceSeconds: (s.hosts[0].Stall() + restartAllowance).Seconds(),
 	}
 	for _, d := range s.hosts[0].Kernels() {
 		hello.Kernels = append(hello.Kernels, pb.EncodeDescription(d))
@@ -123,7 +134,7 @@ func (s *session) send(m *pb.WorkRequest) {
 	}
 }
 
-func (s *session) obey(m *pb.WorkResponse) {
+func (s *session) handle(m *pb.WorkResponse) {
 	for _, d := range m.GetDefinitions() {
 		sweep, err := s.define(d)
 		if err != nil {
@@ -164,17 +175,22 @@ func (s *session) obey(m *pb.WorkResponse) {
 
 // define rebuilds a sweep from the worker's own description. Equal ids show
 // that both ends mean the same points, blocks and columns.
-func (s *session) define(d *pb.WorkResponse_Definition) (*grid.Sweep, error) {
+func (s *session) define(d *pb.WorkResponse_Definition) (*openSweep, error) {
 	kernels := s.hosts[0].Kernels()
 	i := slices.IndexFunc(kernels, func(k *kernel.Description) bool { return k.Name == d.GetKernel() })
 	if i < 0 {
 		return nil, fmt.Errorf("this worker has no kernel %s", d.GetKernel())
 	}
 	sweep, err := grid.New(kernels[i], d.GetSpec().Decode())
-	if err == nil && sweep.ID() != d.GetId() {
-		return nil, fmt.Errorf("the coordinator describes %s otherwise than this worker, under the same version; use one build for both", d.GetKernel())
+	switch {
+	case err != nil:
+		return nil, err
+	case sweep.ID() != d.GetId():
+		return nil, fmt.Errorf("the coordinator and this worker describe %s differently under the same version; use one build for both", d.GetKernel())
+	case s.Host.Plugin == "":
+		return &openSweep{Sweep: sweep}, nil
 	}
-	return sweep, err
+	return &openSweep{sweep, repeatability.NewMonitor(sweep)}, nil
 }
 
 // drain starts no more leases, and gives back those that wait.
@@ -190,7 +206,7 @@ func (s *session) drain() {
 	s.send(&pb.WorkRequest{Kind: &pb.WorkRequest_Drain_{Drain: returned}})
 }
 
-func (s *session) beat(ctx context.Context) {
+func (s *session) sendHeartbeats(ctx context.Context) {
 	for ticks := time.Tick(heartbeat); ; {
 		select {
 		case <-ctx.Done():

@@ -48,16 +48,21 @@ func (s *session) next(ctx context.Context) (*lease, context.Context) {
 
 func (s *session) solve(ctx context.Context, h *host.Host, l *lease) {
 	start := time.Now()
-	answer, err := h.Solve(ctx, l.sweep, l.task, func() {
+	progress := func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.advanced[l.id] = true
-	})
+	}
+	answer, err := h.Solve(ctx, l.sweep.Sweep, l.task, progress)
+	took := time.Since(start)
+	if monitor := l.sweep.monitor; err == nil && monitor != nil {
+		err = monitor.Check(ctx, h, l.task, answer, took, progress)
+	}
 	refused, isRefusal := errors.AsType[*host.RefusedError](err)
 	switch {
 	case err == nil:
 		s.deliver(&pb.WorkRequest_Result{
-			Lease: l.id, FirstBlock: l.task.First, BlockCount: answer.Blocks, Rows: pb.EncodeRows(answer.Rows), Nanos: int64(time.Since(start)),
+			Lease: l.id, FirstBlock: l.task.First, BlockCount: answer.Blocks, Rows: pb.EncodeRows(answer.Rows), Nanos: int64(took),
 		})
 	case ctx.Err() != nil:
 	case isRefusal:
@@ -72,15 +77,15 @@ func (s *session) solve(ctx context.Context, h *host.Host, l *lease) {
 // message would cost more than one, so small results are held for a moment.
 func (s *session) deliver(r *pb.WorkRequest_Result) {
 	const (
-		plenty = 16 // leases a thread
-		small  = 4 << 10
-		moment = 20 * time.Millisecond
+		manyLeases = 16 // per thread, so that no thread runs dry while results are held
+		smallBytes = 4 << 10
+		holdTime   = 20 * time.Millisecond
 	)
-	hold := proto.Size(r) < small
+	hold := proto.Size(r) < smallBytes
 	s.mu.Lock()
 	s.results = append(s.results, r)
-	if hold = hold && len(s.waiting) >= plenty*s.Threads; hold && len(s.results) == 1 {
-		time.AfterFunc(moment, s.flush)
+	if hold = hold && len(s.waiting) >= manyLeases*s.Threads; hold && len(s.results) == 1 {
+		time.AfterFunc(holdTime, s.flush)
 	}
 	s.mu.Unlock()
 	if !hold {
@@ -97,9 +102,10 @@ func (s *session) flush() {
 	s.results = nil
 	s.mu.Unlock()
 	// Many threads may have added to them while the stream was blocked.
+	const messageBytes = 1 << 20 // well under gRPC's limit
 	for len(results) > 0 {
 		n := 0
-		for size := 0; n < len(results) && size < 1<<20; n++ {
+		for size := 0; n < len(results) && size < messageBytes; n++ {
 			size += proto.Size(results[n])
 		}
 		// Recv reports how the stream ends.

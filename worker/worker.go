@@ -39,6 +39,8 @@ const (
 	// Kubernetes send SIGKILL 30 s after SIGTERM.
 	DrainLimit = 20 * time.Second
 
+	// The pause between attempts to connect doubles from firstPause, which suits a coordinator that is
+	// just starting, up to longestPause, which bounds the delay after one has been away for long.
 	firstPause   = 20 * time.Millisecond
 	longestPause = 3 * time.Second
 )
@@ -53,7 +55,7 @@ type worker struct {
 	stop context.CancelCauseFunc
 	// leaving is closed when it should drain.
 	leaving <-chan struct{}
-	// busy is set whenever it has a shard, and cleared by watchIdle.
+	// busy is set whenever it has a shard, and cleared by awaitEnd.
 	busy atomic.Bool
 	held atomic.Int64 // leases
 }
@@ -64,7 +66,16 @@ func Run(ctx context.Context, options Options) error {
 	w := &worker{Options: options}
 	ctx, w.stop = context.WithCancelCause(ctx)
 	defer w.stop(nil)
-	defer w.closeHosts()
+	var leftFiles atomic.Bool
+	if w.Host.Files != "" && w.Host.Kept == nil {
+		// One note names the folder, in place of one for each process.
+		w.Host.Kept = func(string) { leftFiles.Store(true) }
+	}
+	defer func() {
+		if w.closeHosts(); leftFiles.Load() {
+			options.Host.ReportFiles(options.Host.Files)
+		}
+	}()
 	if err := w.startHosts(ctx); err != nil {
 		return err
 	}
@@ -110,19 +121,19 @@ func (w *worker) closeHosts() {
 
 // awaitEnd returns when the worker should drain.
 func (w *worker) awaitEnd(ctx context.Context) {
-	const looks = 10 // in each IdleExit
-	var look <-chan time.Time
+	const checks = 10 // in each IdleExit, which is therefore late by a tenth at most
+	var check <-chan time.Time
 	if w.IdleExit > 0 {
-		look = time.Tick(max(w.IdleExit/looks, time.Millisecond))
+		check = time.Tick(max(w.IdleExit/checks, time.Millisecond))
 	}
-	for idle := 0; idle < looks; {
+	for idle := 0; idle < checks; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-w.Drain:
 			w.Log.Info("draining")
 			return
-		case <-look:
+		case <-check:
 			if idle++; w.busy.Swap(false) || w.held.Load() > 0 {
 				idle = 0
 			}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
 
 	"github.com/phasescan/phasescan/coordinator"
 	"github.com/phasescan/phasescan/internal/access"
@@ -29,7 +30,7 @@ func (f *threadFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.IntVar(&f.threads, "threads", runtime.GOMAXPROCS(0), "solve `N` points at a time; the default is the CPUs that this process was given")
 	flags.IntVar(&f.nice, "nice", 0, "run at niceness `N`, up to 19")
-	flags.DurationVar(&f.stall, "stall", host.DefaultStall, "restart a kernel that shows no progress for this `TIME`")
+	flags.DurationVar(&f.stall, "stall", 0, "restart a kernel that shows no progress for this `TIME` (default 1m, or a Python kernel's timeout)")
 }
 
 // options checks the flags, and lowers the process's priority if they say so.
@@ -40,7 +41,7 @@ func (f *threadFlags) options(fewest int, plugin string, output io.Writer) (work
 		return options, usage(fmt.Errorf("--threads takes %d to %d, not %d", fewest, coordinator.MaxThreads, f.threads))
 	case f.nice < 0 || f.nice > 19:
 		return options, usage(fmt.Errorf("--nice takes 0 to 19, not %d", f.nice))
-	case f.stall <= 0:
+	case f.stall < 0:
 		return options, usage(errors.New("--stall takes a positive time, such as 10m"))
 	case f.nice > 0:
 		return options, worker.Nice(f.nice)
@@ -50,7 +51,7 @@ func (f *threadFlags) options(fewest int, plugin string, output io.Writer) (work
 
 func workerCommand() *cobra.Command {
 	var (
-		plugin         string
+		plugin, files  string
 		idle, deadline time.Duration
 		threads        threadFlags
 		logs           logFlags
@@ -81,6 +82,10 @@ that it has started.`,
 			if _, err := os.Stat(plugin); plugin != "" && err != nil {
 				return usage(err)
 			}
+			options.Host.Files = files
+			if files == "" && unix.Access(".", unix.W_OK) == nil {
+				options.Host.Files = "phasescan-files"
+			}
 			stopping, now := onSignals(cmd.Context())
 			if deadline > 0 {
 				var cancel context.CancelFunc
@@ -99,6 +104,7 @@ that it has started.`,
 	}
 	addAccessFlags(cmd)
 	pluginFlag(cmd, &plugin)
+	cmd.Flags().StringVar(&files, "files", "", "keep the files that a plugin writes under `DIR` (default phasescan-files, or the temporary directory if this one is read-only)")
 	threads.register(cmd)
 	cmd.Flags().DurationVar(&idle, "idle-exit", 0, "leave after this `TIME` without work, such as 10m")
 	cmd.Flags().DurationVar(&deadline, "deadline", 0, "drain and leave after this `TIME`, such as 10h")

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/phasescan/phasescan/core/kernel"
 )
@@ -58,8 +57,8 @@ func checkParams(d *kernel.Description) error {
 		if slices.Contains([]string{"line", "from", "to", "along", "curve"}, p.Name) {
 			return fmt.Errorf("boundaries.csv has a column %s already; choose another name", p.Name)
 		}
-		if j := slices.IndexFunc(d.Params, func(q kernel.Param) bool { return strings.EqualFold(q.Name, p.Name) }); j < i {
-			return fmt.Errorf("parameters %s and %s clash, since names ignore case; rename one", d.Params[j].Name, p.Name)
+		if d.Param(p.Name) < i {
+			return fmt.Errorf("two parameters are named %s; rename one", p.Name)
 		}
 		if p.Shape > kernel.Table || p.Width < kernel.Square || p.Shape == kernel.Table && p.Width == 0 || p.Shape == kernel.Word && len(p.Words) == 0 {
 			return paramErrorf(p.Name, "its shape is unknown, or lacks its width or its words")

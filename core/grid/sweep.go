@@ -30,6 +30,8 @@ type Spec struct {
 	Fixed []Setting
 	Axes  []Axis
 	With  []string // the costly columns to compute; each brings its _error column
+	// Repeatability is found by the engine, and is no part of the sweep's ID.
+	Repeatability Repeatability
 }
 
 // Setting gives a parameter one value.

@@ -27,6 +27,13 @@ type Description struct {
 	Along string
 	// Blocks gives the most points in a block: the first rule whose condition holds, or else 1.
 	Blocks []BlockRule
+
+	// Repeatable promises that a point always gives the same result. Without that promise,
+	// the engine solves some points of a plugin more than once to find out.
+	Repeatable bool
+	// MayBeRandom says that the kernel's code suggests random numbers. A sweep whose
+	// points are too slow to be solved twice is then treated as Monte Carlo.
+	MayBeRandom bool
 }
 
 // Shape is the form of a parameter's value.
@@ -47,7 +54,7 @@ const Square = -1
 // Param describes one input.
 type Param struct {
 	Name    string
-	Aliases []string // other spellings, such as "α"; all names ignore case
+	Aliases []string // other spellings, such as "α"; a name that matches none exactly is matched ignoring case
 	Symbol  string   // the axis label, such as "load α"
 	Help    string
 	Shape   Shape

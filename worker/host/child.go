@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -22,18 +22,29 @@ import (
 	"github.com/phasescan/phasescan/worker/internal/link"
 )
 
-// startTimeout allows for a Python plugin's imports from a busy network file system.
-const startTimeout = 5 * time.Minute
+const (
+	// startTimeout allows for a Python plugin's imports from a busy network file system.
+	startTimeout = 5 * time.Minute
+	// flowWindow lets a large answer cross in one piece, with no wait for gRPC's flow control.
+	flowWindow = 1 << 24
+	// longestStallSeconds keeps a plugin's stated limit within the range of a time.Duration.
+	longestStallSeconds = 1e9
+)
 
 // child is one process.
 type child struct {
 	cmd      *exec.Cmd
 	plugin   *plugin.Client
 	client   pb.KernelServiceClient
-	pulse    *os.File
+	progress *os.File
 	lifeline *os.File
 	output   tail
 	stopped  chan struct{}
+	// support holds the socket, and the Python SDK for a plugin that needs it.
+	support string
+	// directory is a plugin's working directory. The built-in kernels have neither that nor inputs.
+	directory string
+	inputs    inputs
 
 	kernels    []*kernel.Description
 	pointsOnly bool
@@ -47,34 +58,50 @@ func startChild(ctx context.Context, options Options) (*child, error) {
 	name := cmp.Or(options.Plugin, "the built-in kernels")
 	c := &child{stopped: make(chan struct{})}
 	c.output.next = options.Output
-	code, err := newFingerprint(options.Plugin)
-	if err != nil {
-		return nil, err
+	err := c.prepare(options)
+	if err == nil {
+		err = c.launch(ctx)
 	}
-	if c.cmd, err = command(options.Plugin); err != nil {
-		return nil, err
-	}
-	if err = c.launch(ctx); err == nil {
-		err = c.describe(ctx, code)
+	if err == nil {
+		err = c.describe(ctx)
 	}
 	if err != nil {
 		c.stop()
+		options.release(c.directory)
 		if said := c.output.String(); said != "" && errors.Is(err, errNoHandshake) {
-			err = errors.New(said)
+			err = errors.New(explainMissingFile(said))
 		}
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("start %s: %w", name, err))
 	}
 	return c, nil
 }
 
+// prepare makes the child's directories and its command.
+func (c *child) prepare(options Options) (err error) {
+	if c.support, err = os.MkdirTemp(socketParent(), "phasescan"); err != nil {
+		return err
+	}
+	if options.Plugin != "" {
+		// The plugin is read before it starts, so that an edit during slow imports cannot lend its hash to the older code.
+		if err := c.inputs.addPlugin(options.Plugin); err != nil {
+			return err
+		}
+		if c.directory, err = makeDirectory(options.Files); err != nil {
+			return fmt.Errorf("make its working directory: %w", err)
+		}
+	}
+	c.cmd, err = command(options.Plugin, c.support, c.directory)
+	return err
+}
+
 var errNoHandshake = errors.New("it does not answer as a phasescan plugin")
 
 // inherit makes the descriptors that package link describes, and returns the child's end of the lifeline.
-func (c *child) inherit(dir string, identity []byte) (theirs *os.File, err error) {
-	if c.pulse, err = os.CreateTemp(dir, "pulse"); err != nil {
+func (c *child) inherit(identity []byte) (theirs *os.File, err error) {
+	if c.progress, err = os.CreateTemp(c.support, "progress"); err != nil {
 		return nil, err
 	}
-	if _, err = c.pulse.Write(make([]byte, link.PulseSize)); err != nil {
+	if _, err = c.progress.Write(make([]byte, link.PulseSize)); err != nil {
 		return nil, err
 	}
 	if theirs, c.lifeline, err = os.Pipe(); err != nil {
@@ -83,17 +110,16 @@ func (c *child) inherit(dir string, identity []byte) (theirs *os.File, err error
 	if _, err = c.lifeline.Write(append(identity, 0)); err != nil {
 		return nil, errors.Join(err, theirs.Close())
 	}
-	c.cmd.ExtraFiles = []*os.File{c.pulse, theirs}
+	c.cmd.ExtraFiles = []*os.File{c.progress, theirs}
 	return theirs, nil
 }
 
 func (c *child) launch(ctx context.Context) error {
-	// The directory is needed only until the connection stands, so a killed worker leaves nothing.
-	dir, err := os.MkdirTemp(socketParent(), "phasescan")
-	if err != nil {
-		return err
+	// A program needs its socket only until the connection stands, so a killed worker leaves nothing.
+	// Python goes on reading the SDK, and removes the directory itself if the worker is killed.
+	if !isPython(c.inputs.plugin) {
+		defer os.RemoveAll(c.support)
 	}
-	defer os.RemoveAll(dir)
 	identity, err := link.NewIdentity()
 	if err != nil {
 		return err
@@ -102,12 +128,12 @@ func (c *child) launch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	theirs, err := c.inherit(dir, identity)
+	theirs, err := c.inherit(identity)
 	if err != nil {
 		return err
 	}
 	defer theirs.Close()
-	c.cmd.Env = append(c.cmd.Env, plugin.EnvUnixSocketDir+"="+dir)
+	c.cmd.Env = append(c.cmd.Env, plugin.EnvUnixSocketDir+"="+c.support)
 	c.plugin = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig: link.Handshake, Plugins: plugin.PluginSet{link.Name: &link.Plugin{}},
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC}, TLSConfig: config,
@@ -115,7 +141,7 @@ func (c *child) launch(ctx context.Context) error {
 		Stderr: &c.output, Logger: hclog.NewNullLogger(),
 		GRPCDialOptions: []grpc.DialOption{
 			grpc.WithIdleTimeout(0),
-			grpc.WithStaticStreamWindowSize(1 << 24), grpc.WithStaticConnWindowSize(1 << 24),
+			grpc.WithStaticStreamWindowSize(flowWindow), grpc.WithStaticConnWindowSize(flowWindow),
 			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(link.MaxMessage)),
 		},
 	})
@@ -124,7 +150,8 @@ func (c *child) launch(ctx context.Context) error {
 
 // socketParent returns a temporary directory whose path leaves room in a socket's address.
 func socketParent() string {
-	if dir := os.TempDir(); len(dir) <= 60 {
+	const longest = 60 // of the 104 bytes that macOS allows
+	if dir := os.TempDir(); len(dir) <= longest && filepath.IsAbs(dir) {
 		return dir
 	}
 	return "/tmp"
@@ -161,18 +188,21 @@ func (c *child) connect(ctx context.Context) error {
 	return protocol.Ping()
 }
 
-func (c *child) describe(ctx context.Context, code *fingerprint) error {
+func (c *child) describe(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	reply, err := c.client.Describe(ctx, &pb.DescribeRequest{})
 	if err != nil {
 		return err
 	}
-	suffix, err := code.suffix(reply.GetFiles())
-	if err != nil {
-		return err
+	var suffix string
+	if c.directory != "" {
+		if err := c.inputs.addDescribed(reply, c.directory); err != nil {
+			return err
+		}
+		suffix = "+" + c.inputs.hash()
 	}
-	c.pointsOnly, c.stall = reply.GetPointsOnly(), time.Duration(min(max(reply.GetStallSeconds(), 0), 1e9)*float64(time.Second))
+	c.pointsOnly, c.stall = reply.GetPointsOnly(), time.Duration(min(max(reply.GetStallSeconds(), 0), longestStallSeconds)*float64(time.Second))
 	for _, m := range reply.GetKernels() {
 		d := m.Decode()
 		if err := grid.CheckDescription(d); err != nil {
@@ -186,27 +216,4 @@ func (c *child) describe(ctx context.Context, code *fingerprint) error {
 	}
 	c.output.reset()
 	return nil
-}
-
-// kill ends the child and whatever it started, even if they are frozen.
-func (c *child) kill() {
-	// Once the child has been reaped, its id may be another's.
-	if c.cmd.Process != nil && !c.plugin.Exited() {
-		_ = syscall.Kill(-c.cmd.Process.Pid, syscall.SIGKILL) // fails only if they are gone
-	}
-}
-
-// stop ends the child, frees what it held, and says how it ended.
-func (c *child) stop() string {
-	if c.plugin != nil {
-		c.kill()
-		c.plugin.Kill()
-	}
-	close(c.stopped)
-	_, _ = c.pulse.Close(), c.lifeline.Close() // nothing in them is needed any more
-	how := fmt.Sprintf("died (%v)", c.cmd.ProcessState)
-	if said := c.output.String(); said != "" {
-		how += ": " + said
-	}
-	return how
 }

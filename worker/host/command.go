@@ -5,17 +5,21 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/phasescan/phasescan/python"
 )
 
-// oneThread keeps a child to the one core that it stands for, and a dying Go
-// child to the line that gives the cause. The user's own settings come first.
-var oneThread = []string{"GOTRACEBACK=none", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1"}
+// defaultEnvironment keeps a child to the one core that it stands for, a dying Go child to the line
+// that gives the cause, and Python's sets in one order in every process. The user's own settings come first.
+var defaultEnvironment = []string{"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1", "GOTRACEBACK=none", "PYTHONHASHSEED=0"}
 
-// command returns the command that runs a plugin, or this program if there is none.
-func command(plugin string) (*exec.Cmd, error) {
+func isPython(plugin string) bool { return strings.EqualFold(filepath.Ext(plugin), ".py") }
+
+// command returns the command that runs a plugin in a working directory, or this program if there is
+// no plugin. It may write what the command needs to the directory support.
+func command(plugin, support, directory string) (*exec.Cmd, error) {
 	path, err := filepath.Abs(plugin)
 	if plugin == "" {
 		path, err = os.Executable()
@@ -24,11 +28,13 @@ func command(plugin string) (*exec.Cmd, error) {
 		return nil, err
 	}
 	cmd := exec.Command(path, "kernel-process") // the argument is for those who read ps
-	if strings.EqualFold(filepath.Ext(plugin), ".py") {
+	cmd.Dir = directory
+	if isPython(plugin) {
 		cmd = python.Command(cmp.Or(os.Getenv("PHASESCAN_PYTHON"), "python3"), path)
+		cmd.Env, cmd.Dir = append(os.Environ(), cmd.Env...), directory
 	}
 	// Of two settings of one variable, the last counts.
-	cmd.Env = append(append(append(cmd.Env, oneThread...), os.Environ()...), "GOMAXPROCS=1")
+	cmd.Env = slices.Concat(defaultEnvironment, cmd.Environ(), []string{"GOMAXPROCS=1"})
 	cmd.SysProcAttr = processAttributes()
 	return cmd, nil
 }

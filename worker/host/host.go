@@ -27,25 +27,33 @@ type Options struct {
 	// Plugin is the path of a program or a Python file. If it is empty the child is
 	// this same program, which must call sdk.Main when sdk.Hosted.
 	Plugin string
-	// Stall replaces DefaultStall. A limit that the plugin states comes before both.
+	// Stall, unless it is 0, replaces the limit that the plugin states, which replaces DefaultStall.
 	Stall time.Duration
 	// Output receives what the child prints. It may be nil.
 	Output io.Writer
+	// Files is the folder in which each process of a plugin gets a working directory of its own. It is
+	// made when needed, and what stays empty is removed. By default it is the system's temporary directory.
+	Files string
+	// Kept is called with each working directory in which a model has left files. By default a note goes to Output.
+	Kept func(directory string)
+
+	discardFiles bool
 }
 
 // ErrVersion is wrapped by the error for a sweep whose kernel the child does not have in that version.
 var ErrVersion = errors.New("kernel mismatch")
 
-// RefusedError is a kernel's objection to a sweep, and so bad input.
+// RefusedError says that a sweep cannot be solved with its kernel, on any machine, and so is bad input.
 type RefusedError struct{ Reason string }
 
 func (e *RefusedError) Error() string { return e.Reason }
 
 // Host owns one child, which solves one task at a time: use a Host for each
-// thread. Only Kernels and Stall are safe for concurrent use.
+// thread. Only Kernels, Stall and StartTrial are safe for concurrent use.
 type Host struct {
 	options Options
 	kernels []*kernel.Description
+	inputs  inputs // as they were at Start
 	stall   time.Duration
 	child   *child // nil from its death until it is next needed
 }
@@ -56,7 +64,25 @@ func Start(ctx context.Context, options Options) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Host{options: options, kernels: c.kernels, stall: cmp.Or(c.stall, options.Stall, DefaultStall), child: c}, nil
+	return &Host{options: options, kernels: c.kernels, inputs: c.inputs, stall: cmp.Or(options.Stall, c.stall, DefaultStall), child: c}, nil
+}
+
+// StartTrial starts another Host of the same plugin, for points that are solved only as a check.
+// What it prints, and the files that it leaves, are thrown away.
+func (h *Host) StartTrial(ctx context.Context) (*Host, error) {
+	trial, err := Start(ctx, Options{Plugin: h.options.Plugin, Stall: h.options.Stall, Files: h.options.Files, discardFiles: true})
+	if err == nil {
+		trial.inputs = h.inputs
+	}
+	return trial, err
+}
+
+// BecomeTrial makes h throw away its output and files from now on, like a Host from StartTrial.
+func (h *Host) BecomeTrial() {
+	h.options.Output, h.options.discardFiles = nil, true
+	if h.child != nil {
+		h.child.output.mute()
+	}
 }
 
 // Kernels describes the kernels as they were at Start. The version of a plugin's
@@ -66,16 +92,22 @@ func (h *Host) Kernels() []*kernel.Description { return h.kernels }
 // Stall returns how long a point may run with no sign of progress.
 func (h *Host) Stall() time.Duration { return h.stall }
 
-// Close ends the child.
-func (h *Host) Close() { h.bury() }
+// Close lets the child flush its files and exit, and then ends whatever is left of it.
+func (h *Host) Close() {
+	if h.child != nil {
+		h.child.dismiss()
+	}
+	h.stopChild()
+}
 
-// bury ends the child, if there is one, and says how it ended.
-func (h *Host) bury() string {
+// stopChild ends the child, if there is one, and says how it ended.
+func (h *Host) stopChild() string {
 	c := h.child
 	if c == nil {
 		return ""
 	}
 	h.child = nil
+	defer h.options.release(c.directory)
 	return c.stop()
 }
 
@@ -105,17 +137,17 @@ func (h *Host) open(ctx context.Context, s *grid.Sweep) error {
 		return fmt.Errorf("%w: there is no kernel %s here", ErrVersion, want.Name)
 	}
 	if have := c.kernels[i].Version; have != want.Version {
-		return fmt.Errorf("%w: the sweep needs %s version %s, but this is version %s", ErrVersion, want.Name, want.Version, have)
+		return fmt.Errorf("%w: %sthe sweep needs %s version %s, but this is version %s", ErrVersion, c.inputs.explainChange(&h.inputs), want.Name, want.Version, have)
 	}
 	c.open = ""
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	reply, err := c.client.Open(ctx, &pb.OpenRequest{Kernel: want.Name, Spec: pb.EncodeSpec(s.Spec)})
+	reply, err := c.client.Open(ctx, &pb.OpenRequest{Kernel: want.Name, Spec: pb.EncodeSpec(s.Spec), VersionedFiles: c.inputs.paths()})
 	if status.Code(err) == codes.InvalidArgument {
 		return &RefusedError{status.Convert(err).Message()}
 	}
 	if err != nil {
-		return cmp.Or(ctx.Err(), error(&crash{row: noRow, how: h.bury()}))
+		return cmp.Or(ctx.Err(), error(&crash{row: noRow, how: h.stopChild()}))
 	}
 	c.open, c.notes = s.ID(), reply.GetNotes()
 	return nil

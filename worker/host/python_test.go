@@ -88,7 +88,6 @@ func TestPythonStartErrorsNameTheCause(t *testing.T) {
 		"x = 1":              "it defines no kernel",
 		"import phasescan\n@phasescan.kernel\ndef f(x): pass":             "list the outputs",
 		"import phasescan\n@phasescan.kernel(['y'])\ndef f(x: str): pass": "annotate x as",
-		"import phasescan\n@phasescan.kernel(['y'])\ndef f(t, T): pass":   "names ignore case",
 	} {
 		path := filepath.Join(t.TempDir(), "model.py")
 		if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
@@ -104,11 +103,11 @@ func TestPythonDoesNotOutliveItsWorker(t *testing.T) { killWorker(t, tricks) }
 
 func BenchmarkPython(b *testing.B) {
 	h := start(b, Options{Plugin: tricks})
-	s := sweepOf(b, h.Kernels()[0], "none", spelledPoints)
+	s := sweepOf(b, h.Kernels()[0], "none", maxListedPoints)
 	for b.Loop() {
 		if _, err := h.Solve(b.Context(), s, grid.Task{Count: s.Blocks()}, nil); err != nil {
 			b.Fatal(err)
 		}
 	}
-	b.ReportMetric(spelledPoints*float64(b.N)/b.Elapsed().Seconds(), "points/s")
+	b.ReportMetric(maxListedPoints*float64(b.N)/b.Elapsed().Seconds(), "points/s")
 }

@@ -21,6 +21,8 @@ type Answer struct {
 	// Blocks is how many blocks they cover: at least one, and all unless the task ended early.
 	Blocks int64
 	Tables []kernel.Detail
+	// DrewRandom is set if the kernel is known to have drawn random numbers in this sweep.
+	DrewRandom bool
 }
 
 // crash is the death of a child, by its own doing or for a stall.
@@ -34,11 +36,12 @@ const noRow = -1
 func (c *crash) Error() string { return "the kernel's process " + c.how }
 
 const (
-	strikesToFail = 2
-	// idleCrashes is how many deaths away from any point one task puts up with.
-	idleCrashes = 5
-	// spelledPoints bounds a task for a child that needs each point spelled out.
-	spelledPoints = 4096
+	// crashesToFail is how many crashes on one point make it fail. The first may be the machine's fault.
+	crashesToFail = 2
+	// maxIdleCrashes is how many deaths away from any point end a task.
+	maxIdleCrashes = 5
+	// maxListedPoints bounds the size of a request to a child that needs each point listed.
+	maxListedPoints = 4096
 )
 
 // Solve solves t, or its first blocks if its Budget runs out or the child dies.
@@ -55,18 +58,18 @@ func (h *Host) Solve(ctx context.Context, s *grid.Sweep, t grid.Task, progress f
 	if progress == nil {
 		progress = func() {}
 	}
-	strikes := map[int]int{}
+	crashes := map[int]int{}
 	for {
 		answer, err := h.attempt(ctx, s, t, progress)
 		c, crashed := errors.AsType[*crash](err)
 		if !crashed {
 			return answer, err
 		}
-		strikes[c.row]++
+		crashes[c.row]++
 		switch {
-		case c.row == noRow && strikes[c.row] == idleCrashes:
+		case c.row == noRow && crashes[c.row] == maxIdleCrashes:
 			return Answer{}, err
-		case c.row != noRow && strikes[c.row] == strikesToFail:
+		case c.row != noRow && crashes[c.row] == crashesToFail:
 			t.Skip = append(t.Skip, grid.NewFault(c.row, grid.Failed, "twice on this point, "+c.Error()))
 			slices.SortFunc(t.Skip, func(a, b grid.Fault) int { return a.Row - b.Row })
 		case c.row != noRow:
@@ -82,16 +85,27 @@ func (h *Host) attempt(ctx context.Context, s *grid.Sweep, t grid.Task, progress
 	}
 	c := h.child
 	if c.pointsOnly {
-		t = spellOut(s, t)
+		t = listPoints(s, t)
 	}
+	c.output.reset()
 	finish := c.watch(h.stall, progress)
 	reply, err := c.client.Solve(ctx, &pb.SolveRequest{Task: pb.EncodeTask(t)})
 	stalled := finish()
+	// A file that was written to may have been read at any moment since, so the answer is dropped.
+	// The next child either has the same version, or names the file.
+	if path := c.inputs.touched(reply.GetStartedProcesses()); path != "" && ctx.Err() == nil {
+		h.stopChild()
+		return Answer{}, &crash{noRow, "was stopped, since " + path + " keeps being written to"}
+	}
 	if err == nil && !stalled {
 		return accept(s, t, reply)
 	}
+	if status.Code(err) == codes.InvalidArgument {
+		h.Close()
+		return Answer{}, &RefusedError{status.Convert(err).Message()}
+	}
 	row := int(c.readPulse().Row) - 1
-	how := h.bury()
+	how := h.stopChild()
 	switch {
 	case ctx.Err() != nil:
 		return Answer{}, ctx.Err()
@@ -106,12 +120,12 @@ func (h *Host) attempt(ctx context.Context, s *grid.Sweep, t grid.Task, progress
 	return Answer{}, &crash{row, how}
 }
 
-// spellOut lists the points of t's first blocks. The blocks of a child that needs it are single points.
-func spellOut(s *grid.Sweep, t grid.Task) grid.Task {
+// listPoints lists the points of t's first blocks. The blocks of a child that needs it are single points.
+func listPoints(s *grid.Sweep, t grid.Task) grid.Task {
 	if len(t.Points) > 0 {
 		return t
 	}
-	t = s.Through(t, min(s.TaskLen(t), spelledPoints)-1)
+	t = s.Through(t, min(s.TaskLen(t), maxListedPoints)-1)
 	points := make([]kernel.Point, s.TaskLen(t))
 	for row := range points {
 		points[row] = s.TaskPoint(t, row, nil)
@@ -129,5 +143,9 @@ func accept(s *grid.Sweep, t grid.Task, reply *pb.SolveResponse) (Answer, error)
 	if err != nil {
 		return Answer{}, fmt.Errorf("kernel %s: %w", s.Kernel.Name, err)
 	}
-	return Answer{rows, t.Blocks(), pb.DecodeDetails(reply.GetTables())}, nil
+	for i := range rows.Faults {
+		f := &rows.Faults[i].Fault
+		*f = grid.NewFault(f.Row, f.Status, explainMissingFile(f.Message))
+	}
+	return Answer{rows, t.Blocks(), pb.DecodeDetails(reply.GetTables()), reply.GetDrewRandom()}, nil
 }

@@ -2,41 +2,65 @@ package host
 
 import (
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 )
 
-const tailBytes = 1500
+// Together these leave room in a grid.Fault's message for the words around them.
+const (
+	causeBytes = 500
+	tailBytes  = 1200
+)
 
-// tail keeps a child's last words, and passes on all that it prints once it has started.
+// crashReport matches the first line that a runtime prints as it dies. Long stack traces follow it.
+var crashReport = regexp.MustCompile(`^(panic: |fatal error: |runtime: |SIG[A-Z]+: |Fatal Python error: )`)
+
+// tail keeps the end of a child's output and the cause of its death. It passes on all that the child prints once it has started.
 type tail struct {
-	next io.Writer
-
 	mu      sync.Mutex
-	text    []byte
+	next    io.Writer
 	started bool
+	text    []byte
+	report  []byte // from the start of a crash report on
 }
 
+// Write takes at most one line, as go-plugin gives them.
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.text = append(t.text, p...)
 	t.text = t.text[max(0, len(t.text)-tailBytes):]
+	if len(t.report) > 0 || crashReport.Match(p) {
+		t.report = append(t.report, p[:min(len(p), causeBytes-len(t.report))]...)
+	}
 	if t.started && t.next != nil {
 		_, _ = t.next.Write(p) // a closed terminal must not block the child
 	}
 	return len(p), nil
 }
 
-// reset marks the end of the start, whose output matters only if it fails.
+// reset drops what has been kept, so that a crash is not blamed on earlier output. Its first call marks
+// the end of the child's start, whose output matters only if it fails.
 func (t *tail) reset() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.text, t.started = nil, true
+	t.text, t.report, t.started = nil, nil, true
+}
+
+// mute passes on nothing more.
+func (t *tail) mute() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.next = nil
 }
 
 func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return strings.TrimSpace(string(t.text))
+	text := string(t.text)
+	if report := string(t.report); !strings.Contains(text, report) {
+		text = report + " … " + text
+	}
+	return strings.TrimSpace(text)
 }

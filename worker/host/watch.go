@@ -8,18 +8,19 @@ import (
 	"github.com/phasescan/phasescan/worker/internal/link"
 )
 
+// pollInterval is short beside any useful stall limit, and long enough to cost nothing.
 const pollInterval = 200 * time.Millisecond
 
 // readPulse returns where the child is, or was when it died.
 func (c *child) readPulse() grid.Pulse {
 	var raw [link.PulseSize]byte
-	if _, err := c.pulse.ReadAt(raw[:], 0); err != nil {
+	if _, err := c.progress.ReadAt(raw[:], 0); err != nil {
 		return grid.Pulse{}
 	}
 	return grid.Pulse{Row: binary.NativeEndian.Uint64(raw[:]), Beats: binary.NativeEndian.Uint64(raw[8:])}
 }
 
-// watch kills the child if its pulse stands still for the limit. The returned
+// watch kills the child if it shows no progress for the limit. The returned
 // function ends the watch and reports whether that happened.
 //
 // It counts polls rather than reading the clock, so that the time for which a job

@@ -35,6 +35,7 @@ func (s *server) Describe(context.Context, *pb.DescribeRequest) (*pb.DescribeRes
 	reply := new(pb.DescribeResponse)
 	for i := range s.kernels {
 		reply.Kernels = append(reply.Kernels, pb.EncodeDescription(&s.kernels[i].Description))
+		reply.Files = append(reply.Files, s.kernels[i].Files...)
 	}
 	return reply, nil
 }

@@ -20,6 +20,7 @@ func each[A, B any](from []A, convert func(A) B) []B {
 func EncodeDescription(d *kernel.Description) *KernelDescription {
 	return &KernelDescription{
 		Name: d.Name, Version: d.Version, Summary: d.Summary, Conventions: d.Conventions, Along: d.Along,
+		Repeatable: d.Repeatable, MayBeRandom: d.MayBeRandom,
 		Params: each(d.Params, encodeParam),
 		Columns: each(d.Columns, func(c kernel.Column) *KernelDescription_Column {
 			return &KernelDescription_Column{
@@ -48,6 +49,7 @@ func EncodeDescription(d *kernel.Description) *KernelDescription {
 func (m *KernelDescription) Decode() *kernel.Description {
 	return &kernel.Description{
 		Name: m.GetName(), Version: m.GetVersion(), Summary: m.GetSummary(), Conventions: m.GetConventions(), Along: m.GetAlong(),
+		Repeatable: m.GetRepeatable(), MayBeRandom: m.GetMayBeRandom(),
 		Params: each(m.GetParams(), decodeParam),
 		Columns: each(m.GetColumns(), func(c *KernelDescription_Column) kernel.Column {
 			return kernel.Column{

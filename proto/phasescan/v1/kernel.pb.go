@@ -137,6 +137,56 @@ func (KernelDescription_Type) EnumDescriptor() ([]byte, []int) {
 	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{7, 1}
 }
 
+// Repeatability is what solving some points more than once has shown. It is no part of a sweep's id.
+type SweepSpec_Repeatability int32
+
+const (
+	SweepSpec_REPEATABILITY_UNSPECIFIED SweepSpec_Repeatability = 0
+	SweepSpec_REPEATABILITY_EXACT       SweepSpec_Repeatability = 1
+	SweepSpec_REPEATABILITY_MONTE_CARLO SweepSpec_Repeatability = 2
+)
+
+// Enum value maps for SweepSpec_Repeatability.
+var (
+	SweepSpec_Repeatability_name = map[int32]string{
+		0: "REPEATABILITY_UNSPECIFIED",
+		1: "REPEATABILITY_EXACT",
+		2: "REPEATABILITY_MONTE_CARLO",
+	}
+	SweepSpec_Repeatability_value = map[string]int32{
+		"REPEATABILITY_UNSPECIFIED": 0,
+		"REPEATABILITY_EXACT":       1,
+		"REPEATABILITY_MONTE_CARLO": 2,
+	}
+)
+
+func (x SweepSpec_Repeatability) Enum() *SweepSpec_Repeatability {
+	p := new(SweepSpec_Repeatability)
+	*p = x
+	return p
+}
+
+func (x SweepSpec_Repeatability) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (SweepSpec_Repeatability) Descriptor() protoreflect.EnumDescriptor {
+	return file_phasescan_v1_kernel_proto_enumTypes[2].Descriptor()
+}
+
+func (SweepSpec_Repeatability) Type() protoreflect.EnumType {
+	return &file_phasescan_v1_kernel_proto_enumTypes[2]
+}
+
+func (x SweepSpec_Repeatability) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use SweepSpec_Repeatability.Descriptor instead.
+func (SweepSpec_Repeatability) EnumDescriptor() ([]byte, []int) {
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{11, 0}
+}
+
 // Style says how the other series are drawn against the first.
 type DetailTable_Style int32
 
@@ -177,11 +227,11 @@ func (x DetailTable_Style) String() string {
 }
 
 func (DetailTable_Style) Descriptor() protoreflect.EnumDescriptor {
-	return file_phasescan_v1_kernel_proto_enumTypes[2].Descriptor()
+	return file_phasescan_v1_kernel_proto_enumTypes[3].Descriptor()
 }
 
 func (DetailTable_Style) Type() protoreflect.EnumType {
-	return &file_phasescan_v1_kernel_proto_enumTypes[2]
+	return &file_phasescan_v1_kernel_proto_enumTypes[3]
 }
 
 func (x DetailTable_Style) Number() protoreflect.EnumNumber {
@@ -232,14 +282,19 @@ func (*DescribeRequest) Descriptor() ([]byte, []int) {
 type DescribeResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Kernels []*KernelDescription   `protobuf:"bytes,1,rep,name=kernels,proto3" json:"kernels,omitempty"`
-	// The files that hold the code. A hash of them becomes part of each kernel's version.
+	// Files, folders and patterns that the results depend on, absolute or relative to the plugin. They become
+	// part of each kernel's version, and the host copies those beside the plugin to its working directory.
 	Files []string `protobuf:"bytes,2,rep,name=files,proto3" json:"files,omitempty"`
 	// Set by a plugin that takes only listed points. Its host spells blocks out.
 	PointsOnly bool `protobuf:"varint,3,opt,name=points_only,json=pointsOnly,proto3" json:"points_only,omitempty"`
 	// How long a point may run with no sign of progress. With 0, the worker decides.
-	StallSeconds  float64 `protobuf:"fixed64,4,opt,name=stall_seconds,json=stallSeconds,proto3" json:"stall_seconds,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	StallSeconds float64 `protobuf:"fixed64,4,opt,name=stall_seconds,json=stallSeconds,proto3" json:"stall_seconds,omitempty"`
+	// These are part of each kernel's version too.
+	Loaded []*DescribeResponse_LoadedFile `protobuf:"bytes,5,rep,name=loaded,proto3" json:"loaded,omitempty"`
+	// So is this digest of the random numbers that the plugin drew while it loaded, if it drew any.
+	LoadedRandomState []byte `protobuf:"bytes,6,opt,name=loaded_random_state,json=loadedRandomState,proto3" json:"loaded_random_state,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *DescribeResponse) Reset() {
@@ -300,12 +355,28 @@ func (x *DescribeResponse) GetStallSeconds() float64 {
 	return 0
 }
 
+func (x *DescribeResponse) GetLoaded() []*DescribeResponse_LoadedFile {
+	if x != nil {
+		return x.Loaded
+	}
+	return nil
+}
+
+func (x *DescribeResponse) GetLoadedRandomState() []byte {
+	if x != nil {
+		return x.LoadedRandomState
+	}
+	return nil
+}
+
 type OpenRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Kernel        string                 `protobuf:"bytes,1,opt,name=kernel,proto3" json:"kernel,omitempty"`
-	Spec          *SweepSpec             `protobuf:"bytes,2,opt,name=spec,proto3" json:"spec,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Kernel string                 `protobuf:"bytes,1,opt,name=kernel,proto3" json:"kernel,omitempty"`
+	Spec   *SweepSpec             `protobuf:"bytes,2,opt,name=spec,proto3" json:"spec,omitempty"`
+	// The absolute paths of the files that are part of the version, and of their copies in the working directory.
+	VersionedFiles []string `protobuf:"bytes,3,rep,name=versioned_files,json=versionedFiles,proto3" json:"versioned_files,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *OpenRequest) Reset() {
@@ -348,6 +419,13 @@ func (x *OpenRequest) GetKernel() string {
 func (x *OpenRequest) GetSpec() *SweepSpec {
 	if x != nil {
 		return x.Spec
+	}
+	return nil
+}
+
+func (x *OpenRequest) GetVersionedFiles() []string {
+	if x != nil {
+		return x.VersionedFiles
 	}
 	return nil
 }
@@ -449,10 +527,14 @@ type SolveResponse struct {
 	//
 	//	*SolveResponse_Rows
 	//	*SolveResponse_Packed
-	Results       isSolveResponse_Results `protobuf_oneof:"results"`
-	Tables        []*DetailTable          `protobuf:"bytes,2,rep,name=tables,proto3" json:"tables,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Results isSolveResponse_Results `protobuf_oneof:"results"`
+	Tables  []*DetailTable          `protobuf:"bytes,2,rep,name=tables,proto3" json:"tables,omitempty"`
+	// Set once the kernel has drawn random numbers in this sweep.
+	DrewRandom bool `protobuf:"varint,4,opt,name=drew_random,json=drewRandom,proto3" json:"drew_random,omitempty"`
+	// Set once the plugin has started other processes, which may read its code from disk again.
+	StartedProcesses bool `protobuf:"varint,5,opt,name=started_processes,json=startedProcesses,proto3" json:"started_processes,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *SolveResponse) Reset() {
@@ -515,6 +597,20 @@ func (x *SolveResponse) GetTables() []*DetailTable {
 		return x.Tables
 	}
 	return nil
+}
+
+func (x *SolveResponse) GetDrewRandom() bool {
+	if x != nil {
+		return x.DrewRandom
+	}
+	return false
+}
+
+func (x *SolveResponse) GetStartedProcesses() bool {
+	if x != nil {
+		return x.StartedProcesses
+	}
+	return false
 }
 
 type isSolveResponse_Results interface {
@@ -646,8 +742,12 @@ type KernelDescription struct {
 	Lines   []*KernelDescription_Line   `protobuf:"bytes,7,rep,name=lines,proto3" json:"lines,omitempty"`
 	Figures []*KernelDescription_Figure `protobuf:"bytes,8,rep,name=figures,proto3" json:"figures,omitempty"`
 	// The parameter that warm starts follow when it is an axis.
-	Along         string                         `protobuf:"bytes,9,opt,name=along,proto3" json:"along,omitempty"`
-	Blocks        []*KernelDescription_BlockRule `protobuf:"bytes,10,rep,name=blocks,proto3" json:"blocks,omitempty"`
+	Along  string                         `protobuf:"bytes,9,opt,name=along,proto3" json:"along,omitempty"`
+	Blocks []*KernelDescription_BlockRule `protobuf:"bytes,10,rep,name=blocks,proto3" json:"blocks,omitempty"`
+	// The author's promise that a point always gives the same result, which spares a plugin the checks of that.
+	Repeatable bool `protobuf:"varint,11,opt,name=repeatable,proto3" json:"repeatable,omitempty"`
+	// Set if the kernel's code suggests that it draws random numbers.
+	MayBeRandom   bool `protobuf:"varint,12,opt,name=may_be_random,json=mayBeRandom,proto3" json:"may_be_random,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -750,6 +850,20 @@ func (x *KernelDescription) GetBlocks() []*KernelDescription_BlockRule {
 		return x.Blocks
 	}
 	return nil
+}
+
+func (x *KernelDescription) GetRepeatable() bool {
+	if x != nil {
+		return x.Repeatable
+	}
+	return false
+}
+
+func (x *KernelDescription) GetMayBeRandom() bool {
+	if x != nil {
+		return x.MayBeRandom
+	}
+	return false
 }
 
 // Value is one parameter's value, or none.
@@ -949,7 +1063,8 @@ type SweepSpec struct {
 	// In grid order: the last varies fastest.
 	Axes []*SweepSpec_Axis `protobuf:"bytes,2,rep,name=axes,proto3" json:"axes,omitempty"`
 	// The costly columns to compute.
-	WithColumns   []string `protobuf:"bytes,3,rep,name=with_columns,json=withColumns,proto3" json:"with_columns,omitempty"`
+	WithColumns   []string                `protobuf:"bytes,3,rep,name=with_columns,json=withColumns,proto3" json:"with_columns,omitempty"`
+	Repeatability SweepSpec_Repeatability `protobuf:"varint,4,opt,name=repeatability,proto3,enum=phasescan.v1.SweepSpec_Repeatability" json:"repeatability,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1003,6 +1118,13 @@ func (x *SweepSpec) GetWithColumns() []string {
 		return x.WithColumns
 	}
 	return nil
+}
+
+func (x *SweepSpec) GetRepeatability() SweepSpec_Repeatability {
+	if x != nil {
+		return x.Repeatability
+	}
+	return SweepSpec_REPEATABILITY_UNSPECIFIED
 }
 
 // Sweep is a sweep together with its kernel's description.
@@ -1331,6 +1453,69 @@ func (x *DetailTable) GetStyle() DetailTable_Style {
 	return DetailTable_STYLE_UNSPECIFIED
 }
 
+// LoadedFile is a file that the plugin read while it loaded.
+type DescribeResponse_LoadedFile struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Path  string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	// The SHA-256 of what was read. The host refuses the plugin if the file has another.
+	Sha256 []byte `protobuf:"bytes,2,opt,name=sha256,proto3" json:"sha256,omitempty"`
+	// Set for code that stays in memory, which a later edit cannot reach.
+	InMemory      bool `protobuf:"varint,3,opt,name=in_memory,json=inMemory,proto3" json:"in_memory,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeResponse_LoadedFile) Reset() {
+	*x = DescribeResponse_LoadedFile{}
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeResponse_LoadedFile) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeResponse_LoadedFile) ProtoMessage() {}
+
+func (x *DescribeResponse_LoadedFile) ProtoReflect() protoreflect.Message {
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeResponse_LoadedFile.ProtoReflect.Descriptor instead.
+func (*DescribeResponse_LoadedFile) Descriptor() ([]byte, []int) {
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{1, 0}
+}
+
+func (x *DescribeResponse_LoadedFile) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *DescribeResponse_LoadedFile) GetSha256() []byte {
+	if x != nil {
+		return x.Sha256
+	}
+	return nil
+}
+
+func (x *DescribeResponse_LoadedFile) GetInMemory() bool {
+	if x != nil {
+		return x.InMemory
+	}
+	return false
+}
+
 // Range is an interval. A missing end is no limit.
 type KernelDescription_Range struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1344,7 +1529,7 @@ type KernelDescription_Range struct {
 
 func (x *KernelDescription_Range) Reset() {
 	*x = KernelDescription_Range{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[17]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1356,7 +1541,7 @@ func (x *KernelDescription_Range) String() string {
 func (*KernelDescription_Range) ProtoMessage() {}
 
 func (x *KernelDescription_Range) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[17]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1426,7 +1611,7 @@ type KernelDescription_Param struct {
 
 func (x *KernelDescription_Param) Reset() {
 	*x = KernelDescription_Param{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[18]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1438,7 +1623,7 @@ func (x *KernelDescription_Param) String() string {
 func (*KernelDescription_Param) ProtoMessage() {}
 
 func (x *KernelDescription_Param) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[18]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1551,7 +1736,7 @@ type KernelDescription_Clause struct {
 
 func (x *KernelDescription_Clause) Reset() {
 	*x = KernelDescription_Clause{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[19]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1563,7 +1748,7 @@ func (x *KernelDescription_Clause) String() string {
 func (*KernelDescription_Clause) ProtoMessage() {}
 
 func (x *KernelDescription_Clause) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[19]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1617,7 +1802,7 @@ type KernelDescription_Column struct {
 
 func (x *KernelDescription_Column) Reset() {
 	*x = KernelDescription_Column{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[20]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1629,7 +1814,7 @@ func (x *KernelDescription_Column) String() string {
 func (*KernelDescription_Column) ProtoMessage() {}
 
 func (x *KernelDescription_Column) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[20]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1705,7 +1890,7 @@ type KernelDescription_PhasePair struct {
 
 func (x *KernelDescription_PhasePair) Reset() {
 	*x = KernelDescription_PhasePair{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[21]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1717,7 +1902,7 @@ func (x *KernelDescription_PhasePair) String() string {
 func (*KernelDescription_PhasePair) ProtoMessage() {}
 
 func (x *KernelDescription_PhasePair) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[21]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1764,7 +1949,7 @@ type KernelDescription_Line struct {
 
 func (x *KernelDescription_Line) Reset() {
 	*x = KernelDescription_Line{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[22]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1776,7 +1961,7 @@ func (x *KernelDescription_Line) String() string {
 func (*KernelDescription_Line) ProtoMessage() {}
 
 func (x *KernelDescription_Line) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[22]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1857,7 +2042,7 @@ type KernelDescription_Figure struct {
 
 func (x *KernelDescription_Figure) Reset() {
 	*x = KernelDescription_Figure{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[23]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1869,7 +2054,7 @@ func (x *KernelDescription_Figure) String() string {
 func (*KernelDescription_Figure) ProtoMessage() {}
 
 func (x *KernelDescription_Figure) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[23]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1931,7 +2116,7 @@ type KernelDescription_BlockRule struct {
 
 func (x *KernelDescription_BlockRule) Reset() {
 	*x = KernelDescription_BlockRule{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[24]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1943,7 +2128,7 @@ func (x *KernelDescription_BlockRule) String() string {
 func (*KernelDescription_BlockRule) ProtoMessage() {}
 
 func (x *KernelDescription_BlockRule) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[24]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1984,7 +2169,7 @@ type SweepSpec_Setting struct {
 
 func (x *SweepSpec_Setting) Reset() {
 	*x = SweepSpec_Setting{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[25]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1996,7 +2181,7 @@ func (x *SweepSpec_Setting) String() string {
 func (*SweepSpec_Setting) ProtoMessage() {}
 
 func (x *SweepSpec_Setting) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[25]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2041,7 +2226,7 @@ type SweepSpec_Axis struct {
 
 func (x *SweepSpec_Axis) Reset() {
 	*x = SweepSpec_Axis{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[26]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2053,7 +2238,7 @@ func (x *SweepSpec_Axis) String() string {
 func (*SweepSpec_Axis) ProtoMessage() {}
 
 func (x *SweepSpec_Axis) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[26]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2122,7 +2307,7 @@ type PackedRows_Streak struct {
 
 func (x *PackedRows_Streak) Reset() {
 	*x = PackedRows_Streak{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[27]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2134,7 +2319,7 @@ func (x *PackedRows_Streak) String() string {
 func (*PackedRows_Streak) ProtoMessage() {}
 
 func (x *PackedRows_Streak) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[27]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2176,7 +2361,7 @@ type DetailTable_Series struct {
 
 func (x *DetailTable_Series) Reset() {
 	*x = DetailTable_Series{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[28]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2188,7 +2373,7 @@ func (x *DetailTable_Series) String() string {
 func (*DetailTable_Series) ProtoMessage() {}
 
 func (x *DetailTable_Series) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[28]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2230,24 +2415,35 @@ var File_phasescan_v1_kernel_proto protoreflect.FileDescriptor
 const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\n" +
 	"\x19phasescan/v1/kernel.proto\x12\fphasescan.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\xa9\x01\n" +
+	"\x0fDescribeRequest\"\xf3\x02\n" +
 	"\x10DescribeResponse\x129\n" +
 	"\akernels\x18\x01 \x03(\v2\x1f.phasescan.v1.KernelDescriptionR\akernels\x12\x14\n" +
 	"\x05files\x18\x02 \x03(\tR\x05files\x12\x1f\n" +
 	"\vpoints_only\x18\x03 \x01(\bR\n" +
 	"pointsOnly\x12#\n" +
-	"\rstall_seconds\x18\x04 \x01(\x01R\fstallSeconds\"R\n" +
+	"\rstall_seconds\x18\x04 \x01(\x01R\fstallSeconds\x12A\n" +
+	"\x06loaded\x18\x05 \x03(\v2).phasescan.v1.DescribeResponse.LoadedFileR\x06loaded\x12.\n" +
+	"\x13loaded_random_state\x18\x06 \x01(\fR\x11loadedRandomState\x1aU\n" +
+	"\n" +
+	"LoadedFile\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
+	"\x06sha256\x18\x02 \x01(\fR\x06sha256\x12\x1b\n" +
+	"\tin_memory\x18\x03 \x01(\bR\binMemory\"{\n" +
 	"\vOpenRequest\x12\x16\n" +
 	"\x06kernel\x18\x01 \x01(\tR\x06kernel\x12+\n" +
-	"\x04spec\x18\x02 \x01(\v2\x17.phasescan.v1.SweepSpecR\x04spec\"$\n" +
+	"\x04spec\x18\x02 \x01(\v2\x17.phasescan.v1.SweepSpecR\x04spec\x12'\n" +
+	"\x0fversioned_files\x18\x03 \x03(\tR\x0eversionedFiles\"$\n" +
 	"\fOpenResponse\x12\x14\n" +
 	"\x05notes\x18\x01 \x03(\tR\x05notes\"<\n" +
 	"\fSolveRequest\x12,\n" +
-	"\x04task\x18\x01 \x01(\v2\x18.phasescan.v1.KernelTaskR\x04task\"\xab\x01\n" +
+	"\x04task\x18\x01 \x01(\v2\x18.phasescan.v1.KernelTaskR\x04task\"\xf9\x01\n" +
 	"\rSolveResponse\x12(\n" +
 	"\x04rows\x18\x01 \x01(\v2\x12.phasescan.v1.RowsH\x00R\x04rows\x122\n" +
 	"\x06packed\x18\x03 \x01(\v2\x18.phasescan.v1.PackedRowsH\x00R\x06packed\x121\n" +
-	"\x06tables\x18\x02 \x03(\v2\x19.phasescan.v1.DetailTableR\x06tablesB\t\n" +
+	"\x06tables\x18\x02 \x03(\v2\x19.phasescan.v1.DetailTableR\x06tables\x12\x1f\n" +
+	"\vdrew_random\x18\x04 \x01(\bR\n" +
+	"drewRandom\x12+\n" +
+	"\x11started_processes\x18\x05 \x01(\bR\x10startedProcessesB\t\n" +
 	"\aresults\"\xf3\x01\n" +
 	"\n" +
 	"KernelTask\x12\x1f\n" +
@@ -2259,7 +2455,7 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\x04skip\x18\x04 \x03(\v2\x13.phasescan.v1.FaultR\x04skip\x12\x12\n" +
 	"\x04omit\x18\x05 \x01(\fR\x04omit\x12!\n" +
 	"\fbudget_nanos\x18\x06 \x01(\x03R\vbudgetNanos\x12\x16\n" +
-	"\x06detail\x18\a \x01(\bR\x06detail\"\x9d\x10\n" +
+	"\x06detail\x18\a \x01(\bR\x06detail\"\xe1\x10\n" +
 	"\x11KernelDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x18\n" +
@@ -2271,7 +2467,11 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\afigures\x18\b \x03(\v2&.phasescan.v1.KernelDescription.FigureR\afigures\x12\x14\n" +
 	"\x05along\x18\t \x01(\tR\x05along\x12A\n" +
 	"\x06blocks\x18\n" +
-	" \x03(\v2).phasescan.v1.KernelDescription.BlockRuleR\x06blocks\x1a{\n" +
+	" \x03(\v2).phasescan.v1.KernelDescription.BlockRuleR\x06blocks\x12\x1e\n" +
+	"\n" +
+	"repeatable\x18\v \x01(\bR\n" +
+	"repeatable\x12\"\n" +
+	"\rmay_be_random\x18\f \x01(\bR\vmayBeRandom\x1a{\n" +
 	"\x05Range\x12\x15\n" +
 	"\x03min\x18\x01 \x01(\x01H\x00R\x03min\x88\x01\x01\x12\x19\n" +
 	"\bmin_open\x18\x02 \x01(\bR\aminOpen\x12\x15\n" +
@@ -2348,11 +2548,12 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\aDoubles\x12\x16\n" +
 	"\x06values\x18\x01 \x03(\x01R\x06values\"4\n" +
 	"\x05Point\x12+\n" +
-	"\x06values\x18\x01 \x03(\v2\x13.phasescan.v1.ValueR\x06values\"\xfd\x02\n" +
+	"\x06values\x18\x01 \x03(\v2\x13.phasescan.v1.ValueR\x06values\"\xb2\x04\n" +
 	"\tSweepSpec\x125\n" +
 	"\x05fixed\x18\x01 \x03(\v2\x1f.phasescan.v1.SweepSpec.SettingR\x05fixed\x120\n" +
 	"\x04axes\x18\x02 \x03(\v2\x1c.phasescan.v1.SweepSpec.AxisR\x04axes\x12!\n" +
-	"\fwith_columns\x18\x03 \x03(\tR\vwithColumns\x1aH\n" +
+	"\fwith_columns\x18\x03 \x03(\tR\vwithColumns\x12K\n" +
+	"\rrepeatability\x18\x04 \x01(\x0e2%.phasescan.v1.SweepSpec.RepeatabilityR\rrepeatability\x1aH\n" +
 	"\aSetting\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
 	"\x05value\x18\x02 \x01(\v2\x13.phasescan.v1.ValueR\x05value\x1a\x99\x01\n" +
@@ -2362,7 +2563,11 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\x05start\x18\x03 \x01(\x01R\x05start\x12\x12\n" +
 	"\x04stop\x18\x04 \x01(\x01R\x04stop\x12\x14\n" +
 	"\x05count\x18\x05 \x01(\x03R\x05count\x12\x10\n" +
-	"\x03log\x18\x06 \x01(\bR\x03log\"m\n" +
+	"\x03log\x18\x06 \x01(\bR\x03log\"f\n" +
+	"\rRepeatability\x12\x1d\n" +
+	"\x19REPEATABILITY_UNSPECIFIED\x10\x00\x12\x17\n" +
+	"\x13REPEATABILITY_EXACT\x10\x01\x12\x1d\n" +
+	"\x19REPEATABILITY_MONTE_CARLO\x10\x02\"m\n" +
 	"\x05Sweep\x127\n" +
 	"\x06kernel\x18\x01 \x01(\v2\x1f.phasescan.v1.KernelDescriptionR\x06kernel\x12+\n" +
 	"\x04spec\x18\x02 \x01(\v2\x17.phasescan.v1.SweepSpecR\x04spec\"|\n" +
@@ -2416,90 +2621,94 @@ func file_phasescan_v1_kernel_proto_rawDescGZIP() []byte {
 	return file_phasescan_v1_kernel_proto_rawDescData
 }
 
-var file_phasescan_v1_kernel_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_phasescan_v1_kernel_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_phasescan_v1_kernel_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_phasescan_v1_kernel_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_phasescan_v1_kernel_proto_goTypes = []any{
 	(KernelDescription_Shape)(0),        // 0: phasescan.v1.KernelDescription.Shape
 	(KernelDescription_Type)(0),         // 1: phasescan.v1.KernelDescription.Type
-	(DetailTable_Style)(0),              // 2: phasescan.v1.DetailTable.Style
-	(*DescribeRequest)(nil),             // 3: phasescan.v1.DescribeRequest
-	(*DescribeResponse)(nil),            // 4: phasescan.v1.DescribeResponse
-	(*OpenRequest)(nil),                 // 5: phasescan.v1.OpenRequest
-	(*OpenResponse)(nil),                // 6: phasescan.v1.OpenResponse
-	(*SolveRequest)(nil),                // 7: phasescan.v1.SolveRequest
-	(*SolveResponse)(nil),               // 8: phasescan.v1.SolveResponse
-	(*KernelTask)(nil),                  // 9: phasescan.v1.KernelTask
-	(*KernelDescription)(nil),           // 10: phasescan.v1.KernelDescription
-	(*Value)(nil),                       // 11: phasescan.v1.Value
-	(*Doubles)(nil),                     // 12: phasescan.v1.Doubles
-	(*Point)(nil),                       // 13: phasescan.v1.Point
-	(*SweepSpec)(nil),                   // 14: phasescan.v1.SweepSpec
-	(*Sweep)(nil),                       // 15: phasescan.v1.Sweep
-	(*Rows)(nil),                        // 16: phasescan.v1.Rows
-	(*PackedRows)(nil),                  // 17: phasescan.v1.PackedRows
-	(*Fault)(nil),                       // 18: phasescan.v1.Fault
-	(*DetailTable)(nil),                 // 19: phasescan.v1.DetailTable
-	(*KernelDescription_Range)(nil),     // 20: phasescan.v1.KernelDescription.Range
-	(*KernelDescription_Param)(nil),     // 21: phasescan.v1.KernelDescription.Param
-	(*KernelDescription_Clause)(nil),    // 22: phasescan.v1.KernelDescription.Clause
-	(*KernelDescription_Column)(nil),    // 23: phasescan.v1.KernelDescription.Column
-	(*KernelDescription_PhasePair)(nil), // 24: phasescan.v1.KernelDescription.PhasePair
-	(*KernelDescription_Line)(nil),      // 25: phasescan.v1.KernelDescription.Line
-	(*KernelDescription_Figure)(nil),    // 26: phasescan.v1.KernelDescription.Figure
-	(*KernelDescription_BlockRule)(nil), // 27: phasescan.v1.KernelDescription.BlockRule
-	(*SweepSpec_Setting)(nil),           // 28: phasescan.v1.SweepSpec.Setting
-	(*SweepSpec_Axis)(nil),              // 29: phasescan.v1.SweepSpec.Axis
-	(*PackedRows_Streak)(nil),           // 30: phasescan.v1.PackedRows.Streak
-	(*DetailTable_Series)(nil),          // 31: phasescan.v1.DetailTable.Series
+	(SweepSpec_Repeatability)(0),        // 2: phasescan.v1.SweepSpec.Repeatability
+	(DetailTable_Style)(0),              // 3: phasescan.v1.DetailTable.Style
+	(*DescribeRequest)(nil),             // 4: phasescan.v1.DescribeRequest
+	(*DescribeResponse)(nil),            // 5: phasescan.v1.DescribeResponse
+	(*OpenRequest)(nil),                 // 6: phasescan.v1.OpenRequest
+	(*OpenResponse)(nil),                // 7: phasescan.v1.OpenResponse
+	(*SolveRequest)(nil),                // 8: phasescan.v1.SolveRequest
+	(*SolveResponse)(nil),               // 9: phasescan.v1.SolveResponse
+	(*KernelTask)(nil),                  // 10: phasescan.v1.KernelTask
+	(*KernelDescription)(nil),           // 11: phasescan.v1.KernelDescription
+	(*Value)(nil),                       // 12: phasescan.v1.Value
+	(*Doubles)(nil),                     // 13: phasescan.v1.Doubles
+	(*Point)(nil),                       // 14: phasescan.v1.Point
+	(*SweepSpec)(nil),                   // 15: phasescan.v1.SweepSpec
+	(*Sweep)(nil),                       // 16: phasescan.v1.Sweep
+	(*Rows)(nil),                        // 17: phasescan.v1.Rows
+	(*PackedRows)(nil),                  // 18: phasescan.v1.PackedRows
+	(*Fault)(nil),                       // 19: phasescan.v1.Fault
+	(*DetailTable)(nil),                 // 20: phasescan.v1.DetailTable
+	(*DescribeResponse_LoadedFile)(nil), // 21: phasescan.v1.DescribeResponse.LoadedFile
+	(*KernelDescription_Range)(nil),     // 22: phasescan.v1.KernelDescription.Range
+	(*KernelDescription_Param)(nil),     // 23: phasescan.v1.KernelDescription.Param
+	(*KernelDescription_Clause)(nil),    // 24: phasescan.v1.KernelDescription.Clause
+	(*KernelDescription_Column)(nil),    // 25: phasescan.v1.KernelDescription.Column
+	(*KernelDescription_PhasePair)(nil), // 26: phasescan.v1.KernelDescription.PhasePair
+	(*KernelDescription_Line)(nil),      // 27: phasescan.v1.KernelDescription.Line
+	(*KernelDescription_Figure)(nil),    // 28: phasescan.v1.KernelDescription.Figure
+	(*KernelDescription_BlockRule)(nil), // 29: phasescan.v1.KernelDescription.BlockRule
+	(*SweepSpec_Setting)(nil),           // 30: phasescan.v1.SweepSpec.Setting
+	(*SweepSpec_Axis)(nil),              // 31: phasescan.v1.SweepSpec.Axis
+	(*PackedRows_Streak)(nil),           // 32: phasescan.v1.PackedRows.Streak
+	(*DetailTable_Series)(nil),          // 33: phasescan.v1.DetailTable.Series
 }
 var file_phasescan_v1_kernel_proto_depIdxs = []int32{
-	10, // 0: phasescan.v1.DescribeResponse.kernels:type_name -> phasescan.v1.KernelDescription
-	14, // 1: phasescan.v1.OpenRequest.spec:type_name -> phasescan.v1.SweepSpec
-	9,  // 2: phasescan.v1.SolveRequest.task:type_name -> phasescan.v1.KernelTask
-	16, // 3: phasescan.v1.SolveResponse.rows:type_name -> phasescan.v1.Rows
-	17, // 4: phasescan.v1.SolveResponse.packed:type_name -> phasescan.v1.PackedRows
-	19, // 5: phasescan.v1.SolveResponse.tables:type_name -> phasescan.v1.DetailTable
-	13, // 6: phasescan.v1.KernelTask.points:type_name -> phasescan.v1.Point
-	18, // 7: phasescan.v1.KernelTask.skip:type_name -> phasescan.v1.Fault
-	21, // 8: phasescan.v1.KernelDescription.params:type_name -> phasescan.v1.KernelDescription.Param
-	23, // 9: phasescan.v1.KernelDescription.columns:type_name -> phasescan.v1.KernelDescription.Column
-	25, // 10: phasescan.v1.KernelDescription.lines:type_name -> phasescan.v1.KernelDescription.Line
-	26, // 11: phasescan.v1.KernelDescription.figures:type_name -> phasescan.v1.KernelDescription.Figure
-	27, // 12: phasescan.v1.KernelDescription.blocks:type_name -> phasescan.v1.KernelDescription.BlockRule
-	12, // 13: phasescan.v1.Value.list:type_name -> phasescan.v1.Doubles
-	11, // 14: phasescan.v1.Point.values:type_name -> phasescan.v1.Value
-	28, // 15: phasescan.v1.SweepSpec.fixed:type_name -> phasescan.v1.SweepSpec.Setting
-	29, // 16: phasescan.v1.SweepSpec.axes:type_name -> phasescan.v1.SweepSpec.Axis
-	10, // 17: phasescan.v1.Sweep.kernel:type_name -> phasescan.v1.KernelDescription
-	14, // 18: phasescan.v1.Sweep.spec:type_name -> phasescan.v1.SweepSpec
-	12, // 19: phasescan.v1.Rows.columns:type_name -> phasescan.v1.Doubles
-	18, // 20: phasescan.v1.Rows.faults:type_name -> phasescan.v1.Fault
-	30, // 21: phasescan.v1.PackedRows.faults:type_name -> phasescan.v1.PackedRows.Streak
-	31, // 22: phasescan.v1.DetailTable.series:type_name -> phasescan.v1.DetailTable.Series
-	2,  // 23: phasescan.v1.DetailTable.style:type_name -> phasescan.v1.DetailTable.Style
-	0,  // 24: phasescan.v1.KernelDescription.Param.shape:type_name -> phasescan.v1.KernelDescription.Shape
-	20, // 25: phasescan.v1.KernelDescription.Param.range:type_name -> phasescan.v1.KernelDescription.Range
-	11, // 26: phasescan.v1.KernelDescription.Param.default_value:type_name -> phasescan.v1.Value
-	1,  // 27: phasescan.v1.KernelDescription.Column.type:type_name -> phasescan.v1.KernelDescription.Type
-	22, // 28: phasescan.v1.KernelDescription.Column.when:type_name -> phasescan.v1.KernelDescription.Clause
-	24, // 29: phasescan.v1.KernelDescription.Line.between:type_name -> phasescan.v1.KernelDescription.PhasePair
-	22, // 30: phasescan.v1.KernelDescription.Line.when:type_name -> phasescan.v1.KernelDescription.Clause
-	22, // 31: phasescan.v1.KernelDescription.Figure.when:type_name -> phasescan.v1.KernelDescription.Clause
-	22, // 32: phasescan.v1.KernelDescription.BlockRule.when:type_name -> phasescan.v1.KernelDescription.Clause
-	11, // 33: phasescan.v1.SweepSpec.Setting.value:type_name -> phasescan.v1.Value
-	11, // 34: phasescan.v1.SweepSpec.Axis.values:type_name -> phasescan.v1.Value
-	18, // 35: phasescan.v1.PackedRows.Streak.first:type_name -> phasescan.v1.Fault
-	3,  // 36: phasescan.v1.KernelService.Describe:input_type -> phasescan.v1.DescribeRequest
-	5,  // 37: phasescan.v1.KernelService.Open:input_type -> phasescan.v1.OpenRequest
-	7,  // 38: phasescan.v1.KernelService.Solve:input_type -> phasescan.v1.SolveRequest
-	4,  // 39: phasescan.v1.KernelService.Describe:output_type -> phasescan.v1.DescribeResponse
-	6,  // 40: phasescan.v1.KernelService.Open:output_type -> phasescan.v1.OpenResponse
-	8,  // 41: phasescan.v1.KernelService.Solve:output_type -> phasescan.v1.SolveResponse
-	39, // [39:42] is the sub-list for method output_type
-	36, // [36:39] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	11, // 0: phasescan.v1.DescribeResponse.kernels:type_name -> phasescan.v1.KernelDescription
+	21, // 1: phasescan.v1.DescribeResponse.loaded:type_name -> phasescan.v1.DescribeResponse.LoadedFile
+	15, // 2: phasescan.v1.OpenRequest.spec:type_name -> phasescan.v1.SweepSpec
+	10, // 3: phasescan.v1.SolveRequest.task:type_name -> phasescan.v1.KernelTask
+	17, // 4: phasescan.v1.SolveResponse.rows:type_name -> phasescan.v1.Rows
+	18, // 5: phasescan.v1.SolveResponse.packed:type_name -> phasescan.v1.PackedRows
+	20, // 6: phasescan.v1.SolveResponse.tables:type_name -> phasescan.v1.DetailTable
+	14, // 7: phasescan.v1.KernelTask.points:type_name -> phasescan.v1.Point
+	19, // 8: phasescan.v1.KernelTask.skip:type_name -> phasescan.v1.Fault
+	23, // 9: phasescan.v1.KernelDescription.params:type_name -> phasescan.v1.KernelDescription.Param
+	25, // 10: phasescan.v1.KernelDescription.columns:type_name -> phasescan.v1.KernelDescription.Column
+	27, // 11: phasescan.v1.KernelDescription.lines:type_name -> phasescan.v1.KernelDescription.Line
+	28, // 12: phasescan.v1.KernelDescription.figures:type_name -> phasescan.v1.KernelDescription.Figure
+	29, // 13: phasescan.v1.KernelDescription.blocks:type_name -> phasescan.v1.KernelDescription.BlockRule
+	13, // 14: phasescan.v1.Value.list:type_name -> phasescan.v1.Doubles
+	12, // 15: phasescan.v1.Point.values:type_name -> phasescan.v1.Value
+	30, // 16: phasescan.v1.SweepSpec.fixed:type_name -> phasescan.v1.SweepSpec.Setting
+	31, // 17: phasescan.v1.SweepSpec.axes:type_name -> phasescan.v1.SweepSpec.Axis
+	2,  // 18: phasescan.v1.SweepSpec.repeatability:type_name -> phasescan.v1.SweepSpec.Repeatability
+	11, // 19: phasescan.v1.Sweep.kernel:type_name -> phasescan.v1.KernelDescription
+	15, // 20: phasescan.v1.Sweep.spec:type_name -> phasescan.v1.SweepSpec
+	13, // 21: phasescan.v1.Rows.columns:type_name -> phasescan.v1.Doubles
+	19, // 22: phasescan.v1.Rows.faults:type_name -> phasescan.v1.Fault
+	32, // 23: phasescan.v1.PackedRows.faults:type_name -> phasescan.v1.PackedRows.Streak
+	33, // 24: phasescan.v1.DetailTable.series:type_name -> phasescan.v1.DetailTable.Series
+	3,  // 25: phasescan.v1.DetailTable.style:type_name -> phasescan.v1.DetailTable.Style
+	0,  // 26: phasescan.v1.KernelDescription.Param.shape:type_name -> phasescan.v1.KernelDescription.Shape
+	22, // 27: phasescan.v1.KernelDescription.Param.range:type_name -> phasescan.v1.KernelDescription.Range
+	12, // 28: phasescan.v1.KernelDescription.Param.default_value:type_name -> phasescan.v1.Value
+	1,  // 29: phasescan.v1.KernelDescription.Column.type:type_name -> phasescan.v1.KernelDescription.Type
+	24, // 30: phasescan.v1.KernelDescription.Column.when:type_name -> phasescan.v1.KernelDescription.Clause
+	26, // 31: phasescan.v1.KernelDescription.Line.between:type_name -> phasescan.v1.KernelDescription.PhasePair
+	24, // 32: phasescan.v1.KernelDescription.Line.when:type_name -> phasescan.v1.KernelDescription.Clause
+	24, // 33: phasescan.v1.KernelDescription.Figure.when:type_name -> phasescan.v1.KernelDescription.Clause
+	24, // 34: phasescan.v1.KernelDescription.BlockRule.when:type_name -> phasescan.v1.KernelDescription.Clause
+	12, // 35: phasescan.v1.SweepSpec.Setting.value:type_name -> phasescan.v1.Value
+	12, // 36: phasescan.v1.SweepSpec.Axis.values:type_name -> phasescan.v1.Value
+	19, // 37: phasescan.v1.PackedRows.Streak.first:type_name -> phasescan.v1.Fault
+	4,  // 38: phasescan.v1.KernelService.Describe:input_type -> phasescan.v1.DescribeRequest
+	6,  // 39: phasescan.v1.KernelService.Open:input_type -> phasescan.v1.OpenRequest
+	8,  // 40: phasescan.v1.KernelService.Solve:input_type -> phasescan.v1.SolveRequest
+	5,  // 41: phasescan.v1.KernelService.Describe:output_type -> phasescan.v1.DescribeResponse
+	7,  // 42: phasescan.v1.KernelService.Open:output_type -> phasescan.v1.OpenResponse
+	9,  // 43: phasescan.v1.KernelService.Solve:output_type -> phasescan.v1.SolveResponse
+	41, // [41:44] is the sub-list for method output_type
+	38, // [38:41] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_phasescan_v1_kernel_proto_init() }
@@ -2516,14 +2725,14 @@ func file_phasescan_v1_kernel_proto_init() {
 		(*Value_Word)(nil),
 		(*Value_List)(nil),
 	}
-	file_phasescan_v1_kernel_proto_msgTypes[17].OneofWrappers = []any{}
+	file_phasescan_v1_kernel_proto_msgTypes[18].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_phasescan_v1_kernel_proto_rawDesc), len(file_phasescan_v1_kernel_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   29,
+			NumEnums:      4,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -37,7 +37,8 @@ type KernelServiceClient interface {
 	// Open chooses the sweep of the calls that follow. It answers INVALID_ARGUMENT
 	// if the kernel refuses the sweep.
 	Open(ctx context.Context, in *OpenRequest, opts ...grpc.CallOption) (*OpenResponse, error)
-	// Solve solves a task of the open sweep.
+	// Solve solves a task of the open sweep. It answers INVALID_ARGUMENT if solving
+	// shows that the sweep cannot be trusted, as when a model reads an undeclared file.
 	Solve(ctx context.Context, in *SolveRequest, opts ...grpc.CallOption) (*SolveResponse, error)
 }
 
@@ -90,7 +91,8 @@ type KernelServiceServer interface {
 	// Open chooses the sweep of the calls that follow. It answers INVALID_ARGUMENT
 	// if the kernel refuses the sweep.
 	Open(context.Context, *OpenRequest) (*OpenResponse, error)
-	// Solve solves a task of the open sweep.
+	// Solve solves a task of the open sweep. It answers INVALID_ARGUMENT if solving
+	// shows that the sweep cannot be trusted, as when a model reads an undeclared file.
 	Solve(context.Context, *SolveRequest) (*SolveResponse, error)
 	mustEmbedUnimplementedKernelServiceServer()
 }

@@ -41,7 +41,7 @@ func DecodePoints(m []*Point) []kernel.Point {
 // EncodeSpec returns the message of s.
 func EncodeSpec(s grid.Spec) *SweepSpec {
 	return &SweepSpec{
-		WithColumns: s.With,
+		WithColumns: s.With, Repeatability: SweepSpec_Repeatability(s.Repeatability),
 		Fixed: each(s.Fixed, func(f grid.Setting) *SweepSpec_Setting {
 			return &SweepSpec_Setting{Name: f.Name, Value: EncodeValue(f.Value)}
 		}),
@@ -54,7 +54,7 @@ func EncodeSpec(s grid.Spec) *SweepSpec {
 // Decode returns the spec, which grid.New checks.
 func (m *SweepSpec) Decode() grid.Spec {
 	return grid.Spec{
-		With: m.GetWithColumns(),
+		With: m.GetWithColumns(), Repeatability: grid.Repeatability(m.GetRepeatability()),
 		Fixed: each(m.GetFixed(), func(f *SweepSpec_Setting) grid.Setting {
 			return grid.Setting{Name: f.GetName(), Value: f.GetValue().Decode()}
 		}),

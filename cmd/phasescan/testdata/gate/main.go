@@ -33,7 +33,7 @@ func solve(req *kernel.Request, out *kernel.Result) error {
 
 func main() {
 	sdk.Main(kernel.Kernel{
-		Description: kernel.Description{Name: "gate", Params: []kernel.Param{{Name: "x"}}, Columns: []kernel.Column{{Name: "y"}}},
+		Description: kernel.Description{Name: "gate", Repeatable: true, Params: []kernel.Param{{Name: "x"}}, Columns: []kernel.Column{{Name: "y"}}},
 		NewSolver:   sdk.Func(solve),
 	})
 }

@@ -75,7 +75,7 @@ func (s *solver) Solve(req *kernel.Request, out *kernel.Result) error {
 func main() {
 	sdk.Main(kernel.Kernel{
 		Description: kernel.Description{
-			Name: "toy", Version: cmp.Or(os.Getenv("TOY_VERSION"), "1"),
+			Name: "toy", Repeatable: true, Version: cmp.Or(os.Getenv("TOY_VERSION"), "1"),
 			Params: []kernel.Param{{Name: "x", Required: true}, {Name: "y", Required: true}, {Name: "milliseconds", Default: kernel.Num(0)}},
 			Columns: []kernel.Column{
 				{Name: "margin"}, {Name: kernel.PhaseColumn, Type: kernel.Category, Levels: []string{"out", "in"}}, {Name: "warmth"},

@@ -1,0 +1,105 @@
+package repeatability
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/worker/host"
+)
+
+const (
+	// checkShare is the share of a worker's solving time that may go to solving points again.
+	checkShare = 0.02
+	// refinementAllowance comes on top for the points that refine a line, since hysteresis shows beside a transition.
+	refinementAllowance = 300 * time.Millisecond
+)
+
+const declareNoise = "The sweep was taken for exact, and the errors of its lines would be too small. " +
+	"Give the kernel a parameter `seed` with a default, which makes its sweeps Monte Carlo"
+
+// Monitor makes spot checks of one sweep on one worker. It is safe for concurrent use, and
+// the threads of a worker share it so that one process checks the results of another.
+type Monitor struct {
+	mu       sync.Mutex
+	comparer comparer
+	// earlier is the next sample to solve again, if there is one.
+	earlier        *sample
+	solving, spent time.Duration
+	finished       bool // no further check could refuse the sweep
+}
+
+// NewMonitor returns the Monitor of a plugin's sweep.
+func NewMonitor(s *grid.Sweep) *Monitor {
+	return &Monitor{comparer: newComparer(s), finished: s.Kernel.Repeatable || s.Noisy()}
+}
+
+// Check takes the answer to a task, and may solve one earlier point again in h. It returns a
+// *host.RefusedError if the sweep proves not to be exact. Progress is as in Host.Solve.
+func (m *Monitor) Check(ctx context.Context, h *host.Host, t grid.Task, answer host.Answer, took time.Duration, progress func()) error {
+	s := m.comparer.sweep
+	if answer.DrewRandom && !s.Kernel.Repeatable && !s.Random() && hasLines(s) {
+		return refuse("%s draws random numbers at some points. %s", s.Kernel.Name, declareNoise)
+	}
+	earlier := m.exchange(t, answer, took)
+	if earlier == nil {
+		return nil
+	}
+	again, err := solve(ctx, h, s, earlier.point, progress)
+	if err != nil {
+		return err
+	}
+	m.mu.Lock()
+	m.spent += again.took - earlier.took
+	c := comparer{s, slices.Clone(m.comparer.scales)}
+	m.mu.Unlock()
+	found := c.discrepancies([][]sample{{*earlier, again}}, convergence)
+	if len(found) == 0 {
+		return nil
+	}
+	if err := c.diagnose(ctx, h, found[0], progress); err != nil {
+		return err
+	}
+	if hasLines(s) {
+		return refuse("%s. %s", c.describe(found[0][0]), declareNoise)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.finished = true // no stated error depends on the noise
+	return nil
+}
+
+// exchange takes a sample from an answer, and returns an earlier one if there is time to solve it again.
+func (m *Monitor) exchange(t grid.Task, answer host.Answer, took time.Duration) (due *sample) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.finished {
+		return nil
+	}
+	s, refining := m.comparer.sweep, len(t.Points) > 0
+	m.solving += took
+	allowance := time.Duration(checkShare * float64(m.solving))
+	if refining {
+		allowance += refinementAllowance
+	}
+	// No line is drawn from a function that was never checked, whatever one more point costs.
+	mustCheck := m.spent == 0 && s.Spec.Repeatability == grid.Unexamined && hasLines(s)
+	if m.earlier != nil && (mustCheck || m.spent+m.earlier.took <= allowance) {
+		due, m.earlier = m.earlier, nil
+		m.spent += due.took
+	}
+	// The first point of a task has no warm start, so it can be solved alone.
+	if (m.earlier == nil || refining) && !t.Omits(0) {
+		rows := answer.Rows.Unpack()
+		for column, cells := range rows.Values {
+			m.comparer.observe(column, cells...)
+		}
+		if x := sampleOf(s.TaskPoint(t, 0, nil), rows, 0); x.cells != nil {
+			x.took = took / time.Duration(rows.Len())
+			m.earlier = &x
+		}
+	}
+	return due
+}
