@@ -1,6 +1,6 @@
 # `make` and `make test` need only Go and make. `make help` lists the rest.
 BUF_VERSION      := 1.66.0
-GOLANGCI_VERSION := 2.12.2
+GOLANGCI_VERSION := 2.16.0
 
 # A tool on PATH is used as it is. Otherwise Go builds the pinned version.
 BUF      ?= $(or $(shell command -v buf),go run github.com/bufbuild/buf/cmd/buf@v$(BUF_VERSION))
