@@ -3,9 +3,7 @@ package coordinator
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"syscall"
 
 	"google.golang.org/grpc/codes"
@@ -14,7 +12,6 @@ import (
 	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/grid"
-	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/internal/sweepfile"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
@@ -24,8 +21,8 @@ type sweepService struct {
 	c *Coordinator
 }
 
-// coded gives err, which may be nil, its gRPC status.
-func coded(err error) error {
+// withCode gives err, which may be nil, its gRPC status.
+func withCode(err error) error {
 	if _, has := status.FromError(err); has {
 		return err
 	}
@@ -52,7 +49,7 @@ func coded(err error) error {
 
 func (a sweepService) ListKernels(context.Context, *pb.ListKernelsRequest) (*pb.ListKernelsResponse, error) {
 	r := new(pb.ListKernelsResponse)
-	for _, d := range a.c.catalog() {
+	for _, d := range a.c.pool.catalogue() {
 		r.Kernels = append(r.Kernels, pb.EncodeDescription(d))
 	}
 	return r, nil
@@ -63,11 +60,11 @@ func (a sweepService) Submit(_ context.Context, r *pb.SubmitRequest) (*pb.Submit
 	if err != nil {
 		return nil, status.Error(codes.InvalidArgument, err.Error())
 	}
-	if err := a.c.checkVersion(g.Kernel, "the client"); err != nil {
+	if err := a.c.pool.builtIn.checkVersions("the client", g.Kernel); err != nil {
 		return nil, status.Error(codes.FailedPrecondition, err.Error())
 	}
 	var notes []string
-	if k := a.c.builtIn(g.Kernel.Name); k != nil {
+	if k := a.c.pool.builtIn.find(g.Kernel.Name); k != nil {
 		// Only the coordinator's own description is fit for its kernel's Check.
 		if g, err = grid.New(&k.Description, g.Spec); err == nil {
 			notes, err = g.CheckWith(k)
@@ -78,9 +75,9 @@ func (a sweepService) Submit(_ context.Context, r *pb.SubmitRequest) (*pb.Submit
 	}
 	s, err := a.c.submit(g, r.GetOptions())
 	if err != nil {
-		return nil, coded(err)
+		return nil, withCode(err)
 	}
-	return &pb.SubmitResponse{Status: a.c.status(s), Notes: notes}, nil
+	return &pb.SubmitResponse{Status: s.status(), Notes: notes}, nil
 }
 
 func (a sweepService) read(r *pb.SubmitRequest) (*grid.Sweep, error) {
@@ -91,25 +88,7 @@ func (a sweepService) read(r *pb.SubmitRequest) (*grid.Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Resolve(draft, a.c.catalog())
-}
-
-// Resolve reads a draft against the kernels that a coordinator lists, and never guesses between two versions.
-func Resolve(draft *sweepfile.Draft, kernels []*kernel.Description, with ...string) (*grid.Sweep, error) {
-	d, err := sweepfile.FindKernel(kernels, draft.Kernel)
-	if err != nil {
-		return nil, fmt.Errorf("%w (a coordinator knows a plugin once a worker with that --plugin has joined)", err)
-	}
-	var versions []string
-	for _, k := range kernels {
-		if k.Name == d.Name {
-			versions = append(versions, k.Version)
-		}
-	}
-	if len(versions) > 1 {
-		return nil, fmt.Errorf("workers offer %s in the versions %s; choose one with submit --plugin", d.Name, strings.Join(versions, " and "))
-	}
-	return draft.Resolve(kernels, with...)
+	return Resolve(draft, a.c.pool.catalogue())
 }
 
 func (a sweepService) GetStatus(_ context.Context, r *pb.GetStatusRequest) (*pb.GetStatusResponse, error) {
@@ -118,13 +97,13 @@ func (a sweepService) GetStatus(_ context.Context, r *pb.GetStatusRequest) (*pb.
 	}
 	s, err := a.c.find(r.GetId())
 	if err != nil {
-		return nil, coded(err)
+		return nil, withCode(err)
 	}
-	return a.c.report([]*sweep{s}), nil
+	return a.c.pool.report(s), nil
 }
 
 func (a sweepService) Watch(r *pb.WatchRequest, stream pb.SweepService_WatchServer) error {
-	return coded(a.c.Watch(stream.Context(), r.GetId(), func(t *pb.SweepStatus) error {
+	return withCode(a.c.Watch(stream.Context(), r.GetId(), func(t *pb.SweepStatus) error {
 		return stream.Send(&pb.WatchResponse{Status: t})
 	}))
 }
@@ -132,23 +111,23 @@ func (a sweepService) Watch(r *pb.WatchRequest, stream pb.SweepService_WatchServ
 func (a sweepService) Cancel(_ context.Context, r *pb.CancelRequest) (*pb.CancelResponse, error) {
 	s, err := a.c.steer(r.GetId(), store.Cancel)
 	if err != nil {
-		return nil, coded(err)
+		return nil, withCode(err)
 	}
-	return &pb.CancelResponse{Status: a.c.status(s)}, nil
+	return &pb.CancelResponse{Status: s.status()}, nil
 }
 
 func (a sweepService) Resume(_ context.Context, r *pb.ResumeRequest) (*pb.ResumeResponse, error) {
 	s, err := a.c.steer(r.GetId(), store.Resume)
 	if err != nil {
-		return nil, coded(err)
+		return nil, withCode(err)
 	}
-	return &pb.ResumeResponse{Status: a.c.status(s)}, nil
+	return &pb.ResumeResponse{Status: s.status()}, nil
 }
 
 func (a sweepService) GetSweep(_ context.Context, r *pb.GetSweepRequest) (*pb.GetSweepResponse, error) {
 	s, err := a.c.find(r.GetId())
 	if err != nil {
-		return nil, coded(err)
+		return nil, withCode(err)
 	}
 	return &pb.GetSweepResponse{Sweep: pb.EncodeSweep(s.grid), Yaml: s.Source()}, nil
 }
@@ -156,22 +135,23 @@ func (a sweepService) GetSweep(_ context.Context, r *pb.GetSweepRequest) (*pb.Ge
 func (a sweepService) ReadRows(ctx context.Context, r *pb.ReadRowsRequest) (*pb.ReadRowsResponse, error) {
 	s, err := a.c.find(r.GetId())
 	if err != nil {
-		return nil, coded(err)
+		return nil, withCode(err)
 	}
 	page, err := readPage(ctx, s, r)
-	return page, coded(err)
+	return page, withCode(err)
 }
 
 func (a sweepService) ReadBoundaries(r *pb.ReadBoundariesRequest, stream pb.SweepService_ReadBoundariesServer) error {
 	s, err := a.c.find(r.GetId())
 	if err != nil {
-		return coded(err)
+		return withCode(err)
 	}
 	csv, err := s.Boundaries(stream.Context())
-	for piece := range slices.Chunk(csv, 1<<20) {
+	const pieceBytes = 1 << 20 // well under the 4 MiB that gRPC clients take by default
+	for piece := range slices.Chunk(csv, pieceBytes) {
 		if err := stream.Send(&pb.ReadBoundariesResponse{Csv: piece}); err != nil {
 			return err
 		}
 	}
-	return coded(err)
+	return withCode(err)
 }

@@ -3,35 +3,27 @@ package coordinator
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/phasescan/phasescan/coordinator/rundir"
+	"github.com/phasescan/phasescan/coordinator/reuse"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/table"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
-
-// MaxSweeps is the most sweeps that one directory holds.
-const MaxSweeps = 10_000
-
-var errTooMany = fmt.Errorf("the coordinator holds %d sweeps, which is its limit; serve another directory", MaxSweeps)
 
 // load opens the directory's sweeps, and starts those that are neither done nor cancelled.
 func (c *Coordinator) load() error {
 	c.control.Lock()
 	defer c.control.Unlock()
-	if run := c.config.Run; run != nil {
-		return c.loadRun(run)
-	}
-	stored, err := c.dir.Store.OpenAll(func(err error) { c.log.Error("a sweep cannot be opened", "error", err) })
+	stored, err := c.policy.open(c.dir)
 	if err != nil {
 		return err
 	}
 	for _, s := range stored {
-		c.adopt(s)
+		c.add(s)
 	}
 	for _, s := range c.sweeps {
 		c.launch(s)
@@ -39,55 +31,30 @@ func (c *Coordinator) load() error {
 	return nil
 }
 
-func (c *Coordinator) loadRun(run *Run) error {
-	for _, dir := range run.Reuse {
-		stored, err := store.Dir(dir).OpenAll(func(err error) { c.log.Warn("a sweep cannot be reused", "error", err) })
-		if err != nil {
-			return err
-		}
-		c.foreign = append(c.foreign, stored...)
-	}
-	stored, err := c.dir.CreateRun()
-	if err != nil {
-		return err
-	}
-	return c.amend(c.adopt(stored), func(p *pb.StoreRecord_Plan) {
-		p.Cancelled = false
-		if run.Options != nil {
-			p.Options = run.Options
-		}
-		if run.Retry && stored.Flawed() {
-			p.Attempt++
-		}
-	})
-}
-
-func (c *Coordinator) adopt(stored *store.Sweep) *sweep {
-	if found, err := stored.Repair(); err != nil {
-		c.log.Error("the store is damaged, and cannot be repaired", "sweep", stored.Sweep().ID(), "error", err)
-	} else if found != "" {
-		c.log.Warn("the store was damaged: "+found, "sweep", stored.Sweep().ID())
-	}
-	s := &sweep{stored: stored, grid: stored.Sweep(), id: stored.Sweep().ID(), kernel: kernelKey(stored.Sweep().Kernel), ended: closed}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	s.order = len(c.sweeps)
+func (c *Coordinator) add(stored *store.Sweep) *sweep {
+	g := stored.Sweep()
+	s := &sweep{stored: stored, grid: g, id: g.ID(), kernel: kernelKey(g.Kernel), order: len(c.sweeps), pool: c.pool, policy: &c.policy, ended: closed}
+	c.pool.mu.Lock()
+	defer c.pool.mu.Unlock()
 	c.sweeps[s.id] = s
 	return s
 }
 
-var closed = func() chan struct{} {
-	ch := make(chan struct{})
-	close(ch)
-	return ch
-}()
-
 // find returns the sweep whose id starts with prefix.
 func (c *Coordinator) find(prefix string) (*sweep, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.pool.mu.Lock()
+	defer c.pool.mu.Unlock()
 	id, err := store.Match(maps.Keys(c.sweeps), prefix)
 	return c.sweeps[id], err
+}
+
+// Table returns a sweep's results. They can still be read after Close.
+func (c *Coordinator) Table(id string) (table.Table, error) {
+	s, err := c.find(id)
+	if err != nil {
+		return nil, err
+	}
+	return s.stored, nil
 }
 
 // submit adds a sweep, or carries on the one that has its id.
@@ -96,23 +63,20 @@ func (c *Coordinator) submit(g *grid.Sweep, options *pb.SweepOptions) (*sweep, e
 	defer c.control.Unlock()
 	s, err := c.find(g.ID())
 	if err != nil {
-		if c.config.Run != nil {
-			return nil, &rundir.ConflictError{Reason: "this coordinator runs one sweep only; submit others to `phasescan serve`"}
-		}
-		if len(c.sweeps) >= MaxSweeps {
-			return nil, errTooMany
+		if len(c.sweeps) >= c.policy.maxSweeps {
+			return nil, c.policy.full
 		}
 		stored, err := c.dir.Create(g)
 		if err != nil {
 			return nil, err
 		}
-		s = c.adopt(stored)
+		s = c.add(stored)
 		c.log.Info("sweep submitted", "sweep", s.id, "kernel", g.Kernel.Name, "points", g.Len())
 	}
 	if proto.Size(options) == 0 {
 		options = nil
 	}
-	if c.active(s) && proto.Equal(options, s.Plan().GetOptions()) {
+	if s.active() && proto.Equal(options, s.Plan().GetOptions()) {
 		return s, nil
 	}
 	return s, c.amend(s, func(p *pb.StoreRecord_Plan) { p.Cancelled, p.Options = false, options })
@@ -128,16 +92,16 @@ func (c *Coordinator) steer(id string, verb store.Verb) (*sweep, error) {
 	defer c.control.Unlock()
 	c.log.Info("request", "sweep", s.id, "to", verb)
 	if verb == store.Cancel {
-		if c.status(s).GetState() == pb.SweepState_SWEEP_STATE_DONE {
+		if s.status().GetState() == pb.SweepState_SWEEP_STATE_DONE {
 			return s, nil
 		}
 		return s, c.amend(s, func(p *pb.StoreRecord_Plan) { p.Cancelled = true })
 	}
-	if c.active(s) && !s.Flawed() {
+	if s.active() && !s.HasFailures() {
 		return s, nil
 	}
 	return s, c.amend(s, func(p *pb.StoreRecord_Plan) {
-		if p.Cancelled = false; s.Flawed() {
+		if p.Cancelled = false; s.HasFailures() {
 			p.Attempt++
 		}
 	})
@@ -171,23 +135,15 @@ func (c *Coordinator) amend(s *sweep, change func(*pb.StoreRecord_Plan)) error {
 	if c.ctx.Err() != nil {
 		return errClosed
 	}
-	c.halt(s)
+	s.halt()
 	defer c.launch(s)
 	return s.Amend(func(p *pb.StoreRecord_Plan) {
-		p.FilesOwed = c.config.Run != nil
+		p.FilesOwed = c.policy.outputs != nil
 		change(p)
 	})
 }
 
-// halt returns once the sweep's goroutine has stored what it has and ended.
-func (c *Coordinator) halt(s *sweep) {
-	if s.cancel != nil {
-		s.cancel()
-		<-s.exited
-		s.cancel = nil
-	}
-}
-
+// launch starts a sweep's goroutine, unless the sweep has nothing to do.
 func (c *Coordinator) launch(s *sweep) {
 	done, err := s.Done()
 	if err == nil && !done {
@@ -195,44 +151,54 @@ func (c *Coordinator) launch(s *sweep) {
 	}
 	switch {
 	case err != nil:
-		c.end(s, pb.SweepState_SWEEP_STATE_HALTED, err.Error())
+		s.end(pb.SweepState_SWEEP_STATE_HALTED, err.Error())
 	case s.Plan().GetCancelled():
-		c.end(s, pb.SweepState_SWEEP_STATE_CANCELLED, "")
-	case done && c.config.Run == nil:
-		c.end(s, pb.SweepState_SWEEP_STATE_DONE, "")
+		s.end(pb.SweepState_SWEEP_STATE_CANCELLED, "")
+	case done && c.policy.outputs == nil:
+		s.end(pb.SweepState_SWEEP_STATE_DONE, "")
 	default:
-		c.mu.Lock()
-		if s.ended == closed {
-			s.ended = make(chan struct{})
+		s.start(c.ctx, func(ctx context.Context) error { return c.complete(ctx, s, done) })
+	}
+}
+
+// complete solves a sweep unless that is done, and then writes the files that the policy asks for.
+func (c *Coordinator) complete(ctx context.Context, s *sweep, done bool) error {
+	if !done {
+		sources, err := c.sources(s)
+		if err == nil {
+			err = s.solve(ctx, sources)
 		}
-		s.state, s.reason, s.trouble, s.rate = pb.SweepState_SWEEP_STATE_RUNNING, "", nil, meter{}
-		c.mu.Unlock()
-		var ctx context.Context
-		ctx, s.cancel = context.WithCancel(c.ctx)
-		s.exited = make(chan struct{})
-		go func() {
-			defer close(s.exited)
-			c.drive(ctx, s, done)
-		}()
+		if err != nil || c.policy.outputs == nil {
+			return err
+		}
 	}
+	s.setState(pb.SweepState_SWEEP_STATE_REFINING, "writing the results")
+	if err := c.dir.Write(c.policy.outputs(ctx, s)...); err != nil {
+		return err
+	}
+	return s.Amend(func(p *pb.StoreRecord_Plan) { p.FilesOwed = false })
 }
 
-func (c *Coordinator) active(s *sweep) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return s.ended != closed
-}
-
-// end puts a sweep in a state that lasts until it is resumed.
-func (c *Coordinator) end(s *sweep, state pb.SweepState, reason string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	s.state, s.reason = state, reason
-	if s.ended != closed {
-		close(s.ended)
-		s.ended = closed
+// sources returns the stored sweeps that may share points with s.
+func (c *Coordinator) sources(s *sweep) ([]*reuse.Source, error) {
+	var candidates []*store.Sweep
+	for _, dir := range c.policy.reusable {
+		stored, err := store.Dir(dir).OpenAll(func(err error) { c.log.Warn("a sweep cannot be reused", "error", err) })
+		if err != nil {
+			return nil, err
+		}
+		candidates = append(candidates, stored...)
 	}
-	for _, w := range c.sessions {
-		w.forget(s, c.config.Run != nil && state != pb.SweepState_SWEEP_STATE_HALTED)
+	if s.Plan().GetOptions().GetReuse() {
+		for _, other := range c.all() {
+			if other != s {
+				candidates = append(candidates, other.stored)
+			}
+		}
 	}
+	found := reuse.Sources(s.grid, candidates)
+	if len(found) == 0 && len(c.policy.reusable) > 0 {
+		c.log.Warn("nothing can be reused: the kernel's version, the fixed parameters or the columns differ")
+	}
+	return found, nil
 }

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/phasescan/phasescan/coordinator/reuse"
 	"github.com/phasescan/phasescan/coordinator/schedule"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
@@ -16,7 +17,7 @@ import (
 type lease struct {
 	schedule.Order
 	job   *job
-	known *known // set under Coordinator.mu, before the lease is sent
+	known *reuse.Known // set under pool.mu, before the lease is sent
 }
 
 // outbox is what waits to be sent to a worker.
@@ -29,16 +30,16 @@ type outbox struct {
 	dismissed   bool
 }
 
-// dispatch moves the scheduler's decisions to the outboxes. The caller holds c.mu.
-func (c *Coordinator) dispatch() {
-	for _, o := range c.sched.Decide() {
-		w := c.sessions[o.Worker]
+// dispatch moves the scheduler's decisions to the outboxes. The caller holds p.mu.
+func (p *pool) dispatch() {
+	for _, o := range p.sched.Decide() {
+		w := p.sessions[o.Worker]
 		if w == nil {
 			continue
 		}
 		switch o.Kind {
 		case schedule.Grant:
-			w.grant(&lease{Order: o, job: c.jobs[o.Job]})
+			w.grant(&lease{Order: o, job: p.jobs[o.Job]})
 		case schedule.Revoke:
 			delete(w.leases, o.Lease)
 			w.outbox.revoked = append(w.outbox.revoked, uint64(o.Lease))
@@ -73,31 +74,31 @@ func (w *session) forget(s *sweep, dismiss bool) {
 }
 
 // send empties the outbox whenever it has something, and once more as the stream ends.
-func (c *Coordinator) send(ctx context.Context, w *session, stream pb.WorkService_WorkServer) error {
+func (p *pool) send(ctx context.Context, w *session, stream pb.WorkService_WorkServer) error {
 	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
 		case <-w.wake:
 		}
-		c.mu.Lock()
+		p.mu.Lock()
 		out := w.outbox
 		w.outbox = outbox{}
-		c.mu.Unlock()
-		if err := c.post(ctx, &out, stream); err != nil {
+		p.mu.Unlock()
+		if err := p.sendOutbox(ctx, &out, stream); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *Coordinator) post(ctx context.Context, out *outbox, stream pb.WorkService_WorkServer) error {
-	const fullMessage = 1 << 20
+func (p *pool) sendOutbox(ctx context.Context, out *outbox, stream pb.WorkService_WorkServer) error {
+	const fullMessage = 1 << 20 // bytes of tasks, after which a message is sent and another begun
 	m, size := new(pb.WorkResponse), 0
 	for _, s := range out.definitions {
 		m.Definitions = append(m.Definitions, &pb.WorkResponse_Definition{Id: s.id, Kernel: s.grid.Kernel.Name, Spec: pb.EncodeSpec(s.grid.Spec)})
 	}
 	for _, l := range out.leases {
-		task := c.task(ctx, l)
+		task := p.task(ctx, l)
 		m.Leases = append(m.Leases, &pb.WorkResponse_Lease{Id: uint64(l.Lease), Sweep: l.job.sweep.id, Task: task})
 		if size += proto.Size(task); size > fullMessage {
 			if err := stream.Send(m); err != nil {
@@ -110,16 +111,19 @@ func (c *Coordinator) post(ctx context.Context, out *outbox, stream pb.WorkServi
 	return stream.Send(m)
 }
 
-func (c *Coordinator) task(ctx context.Context, l *lease) *pb.KernelTask {
+func (p *pool) task(ctx context.Context, l *lease) *pb.KernelTask {
 	task := &pb.KernelTask{FirstBlock: l.Blocks.First, BlockCount: l.Blocks.Len(), BudgetNanos: int64(l.Budget)}
 	if l.job.points != nil {
 		task.Points = pb.EncodePoints(l.job.points[l.Blocks.First:l.Blocks.End])
 	} else if len(l.job.sources) > 0 {
-		known := c.recall(ctx, l.job, l.Blocks)
-		task.Omit = known.rows
-		c.mu.Lock()
+		known, err := reuse.Look(ctx, l.job.sweep.grid, l.Blocks, l.job.sources)
+		if err != nil && ctx.Err() == nil {
+			p.log.Warn("points that cannot be read are solved again", "error", err)
+		}
+		task.Omit = known.Omit
+		p.mu.Lock()
 		l.known = known
-		c.mu.Unlock()
+		p.mu.Unlock()
 	}
 	return task
 }

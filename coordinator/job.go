@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/phasescan/phasescan/coordinator/reuse"
 	"github.com/phasescan/phasescan/coordinator/schedule"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/kernel"
@@ -19,18 +20,18 @@ type job struct {
 	sweep    *sweep
 	list     store.List
 	points   []kernel.Point // nil for the grid
-	sources  []*reuser
+	sources  []*reuse.Source
 	abort    context.CancelCauseFunc
 	wake     chan struct{} // a result has arrived
 	complete chan struct{} // closed when the last has
 
-	// Guarded by Coordinator.mu.
+	// Guarded by pool.mu.
 	arrived []store.Shard
 	awaited int64 // blocks
 }
 
 // compute returns once each of the job's blocks is stored.
-func (c *Coordinator) compute(ctx context.Context, j *job, blocks int64) error {
+func (p *pool) compute(ctx context.Context, j *job, blocks int64) error {
 	s := j.sweep
 	spec := schedule.Job{Kernel: s.kernel, Blocks: s.Missing(j.list, blocks), BlockBytes: j.blockBytes(), MaxBlocks: s.Plan().GetOptions().GetMaxShardBlocks()}
 	var left int64
@@ -43,15 +44,15 @@ func (c *Coordinator) compute(ctx context.Context, j *job, blocks int64) error {
 	ctx, j.abort = context.WithCancelCause(ctx)
 	defer j.abort(nil)
 	j.wake, j.complete, j.awaited = make(chan struct{}, 1), make(chan struct{}), left
-	c.addJob(j, spec)
+	p.addJob(j, spec)
 	for left > 0 && j.gather(ctx) {
-		stored, err := c.flush(ctx, j)
+		stored, err := p.flush(ctx, j)
 		if left -= stored; err != nil {
 			j.abort(err)
 		}
 	}
-	c.removeJob(j)
-	_, err := c.flush(ctx, j)
+	p.removeJob(j)
+	_, err := p.flush(ctx, j)
 	if left > 0 {
 		return cmp.Or(context.Cause(ctx), err)
 	}
@@ -60,13 +61,14 @@ func (c *Coordinator) compute(ctx context.Context, j *job, blocks int64) error {
 
 // gather waits for a result, and then a little for others to share its fsync. It reports whether to go on.
 func (j *job) gather(ctx context.Context) bool {
+	const window = 25 * time.Millisecond // at most 40 fsyncs a second, and a tenth of a shard's time
 	select {
 	case <-ctx.Done():
 	case <-j.wake:
 		select {
 		case <-ctx.Done():
 		case <-j.complete:
-		case <-time.After(25 * time.Millisecond):
+		case <-time.After(window):
 		}
 	}
 	return ctx.Err() == nil
@@ -84,36 +86,36 @@ func (j *job) blockBytes() int64 {
 	return max(row, int64(proto.Size(pb.EncodePoints(j.points[:1])[0])))
 }
 
-func (c *Coordinator) addJob(j *job, spec schedule.Job) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.lastID++
-	j.id = schedule.JobID(c.lastID)
-	spec.ID, c.jobs[j.id], j.sweep.job = j.id, j, j
-	c.sched.Add(spec)
-	c.dispatch()
+func (p *pool) addJob(j *job, spec schedule.Job) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.lastID++
+	j.id = schedule.JobID(p.lastID)
+	spec.ID, p.jobs[j.id], j.sweep.job = j.id, j, j
+	p.sched.Add(spec)
+	p.dispatch()
 	if j.list == store.Grid {
-		for _, w := range c.sessions {
+		for _, w := range p.sessions {
 			w.warnOfVersion(j.sweep)
 		}
 	}
 }
 
-func (c *Coordinator) removeJob(j *job) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.sched.Remove(j.id)
-	c.dispatch()
-	delete(c.jobs, j.id)
+func (p *pool) removeJob(j *job) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.sched.Remove(j.id)
+	p.dispatch()
+	delete(p.jobs, j.id)
 	j.sweep.job = nil
 }
 
 // flush stores the results that have arrived, and returns the number of their blocks.
-func (c *Coordinator) flush(ctx context.Context, j *job) (blocks int64, err error) {
-	c.mu.Lock()
+func (p *pool) flush(ctx context.Context, j *job) (blocks int64, err error) {
+	p.mu.Lock()
 	shards := j.arrived
 	j.arrived = nil
-	c.mu.Unlock()
+	p.mu.Unlock()
 	if len(shards) == 0 {
 		return 0, nil
 	}
@@ -123,13 +125,13 @@ func (c *Coordinator) flush(ctx context.Context, j *job) (blocks int64, err erro
 		points += int64(shards[i].Rows.Len)
 		blocks += shards[i].Blocks.Len()
 	}
-	if err = c.persist(ctx, j.sweep, func() error { return j.sweep.Append(shards) }); err != nil {
+	if err = j.sweep.persist(ctx, func() error { return j.sweep.Append(shards) }); err != nil {
 		blocks, points = 0, 0
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	j.sweep.rate.add(points)
-	c.sched.Stored(bytes)
-	c.dispatch()
+	p.sched.Stored(bytes)
+	p.dispatch()
 	return blocks, err
 }

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection"
@@ -30,37 +30,55 @@ func permits(role access.Role, method string) bool {
 	return role == access.Client
 }
 
-// listen opens the port, makes the server and tells the directory where it is.
-func (c *Coordinator) listen() (_ net.Listener, err error) {
-	if c.credentials, err = c.loadCredentials(); err != nil {
-		return nil, err
-	}
-	if c.server, err = c.credentials.NewServer(permits); err != nil {
-		return nil, err
-	}
-	pb.RegisterSweepServiceServer(c.server, sweepService{c: c})
-	pb.RegisterWorkServiceServer(c.server, workService{c: c})
-	healthpb.RegisterHealthServer(c.server, health.NewServer())
-	reflection.Register(c.server)
+// Network says where a coordinator listens.
+type Network struct {
+	// Listen is a host and port. With port 0 it is the last one used, if that is
+	// free. If Listen is empty, only this process is given access.
+	Listen string
+	// Advertise is the host, or host and port, that access files give.
+	Advertise string
+	// Credentials is the path of a file that replaces the directory's own key.
+	Credentials string
+}
 
-	listener, err := c.bind()
+// Endpoint is how a coordinator is reached.
+type Endpoint struct {
+	config      Network
+	dir         *rundir.Dir
+	credentials *access.Credentials
+	server      *grpc.Server
+	local       string // the address for this machine
+	advertised  string
+}
+
+// listen opens the port, makes the server and tells the directory where it is.
+func (e *Endpoint) listen() (_ net.Listener, err error) {
+	if e.credentials, err = e.loadCredentials(); err != nil {
+		return nil, err
+	}
+	if e.server, err = e.credentials.NewServer(permits); err != nil {
+		return nil, err
+	}
+	healthpb.RegisterHealthServer(e.server, health.NewServer())
+	reflection.Register(e.server)
+	listener, err := e.bind()
 	if err != nil {
 		return nil, err
 	}
-	if err := c.announce(listener.Addr().(*net.TCPAddr)); err != nil {
+	if err := e.announce(listener.Addr().(*net.TCPAddr)); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	return listener, nil
 }
 
-func (c *Coordinator) loadCredentials() (*access.Credentials, error) {
-	if c.config.Listen == "" {
+func (e *Endpoint) loadCredentials() (*access.Credentials, error) {
+	if e.config.Listen == "" {
 		return access.NewCredentials()
 	}
-	if c.config.Credentials != "" {
-		return access.ReadCredentials(c.config.Credentials)
+	if e.config.Credentials != "" {
+		return access.ReadCredentials(e.config.Credentials)
 	}
-	path := filepath.Join(c.config.Dir, rundir.KeyFile)
+	path := e.dir.Path(rundir.KeyFile)
 	credentials, err := access.ReadCredentials(path)
 	if !errors.Is(err, fs.ErrNotExist) {
 		if err != nil {
@@ -71,58 +89,56 @@ func (c *Coordinator) loadCredentials() (*access.Credentials, error) {
 	if credentials, err = access.NewCredentials(); err != nil {
 		return nil, err
 	}
-	return credentials, c.dir.Write(rundir.Secret(rundir.KeyFile, credentials.Marshal()))
+	return credentials, e.dir.Write(rundir.Secret(rundir.KeyFile, credentials.Marshal()))
 }
 
 // bind prefers the port of the last start, so that copies of the access files stay good.
-func (c *Coordinator) bind() (net.Listener, error) {
-	if host, port, _ := net.SplitHostPort(c.config.Listen); port == "0" {
-		if old, err := access.Read(c.AccessPath(access.Worker)); err == nil {
+func (e *Endpoint) bind() (net.Listener, error) {
+	if host, port, _ := net.SplitHostPort(e.config.Listen); port == "0" {
+		if old, err := access.Read(e.AccessPath(access.Worker)); err == nil {
 			_, port, _ = net.SplitHostPort(old.Address)
 			if listener, err := net.Listen("tcp", net.JoinHostPort(host, port)); err == nil {
 				return listener, nil
 			}
 		}
 	}
-	return net.Listen("tcp", cmp.Or(c.config.Listen, "127.0.0.1:0"))
+	return net.Listen("tcp", cmp.Or(e.config.Listen, "127.0.0.1:0"))
 }
 
-func (c *Coordinator) announce(bound *net.TCPAddr) error {
+func (e *Endpoint) announce(bound *net.TCPAddr) error {
 	port := strconv.Itoa(bound.Port)
-	c.local, c.advertised = bound.String(), bound.String()
+	e.local, e.advertised = bound.String(), bound.String()
 	if bound.IP.IsUnspecified() {
 		host, err := os.Hostname()
 		if err != nil {
 			return err
 		}
-		c.local, c.advertised = net.JoinHostPort("127.0.0.1", port), net.JoinHostPort(host, port)
+		e.local, e.advertised = net.JoinHostPort("127.0.0.1", port), net.JoinHostPort(host, port)
 	}
-	if _, _, err := net.SplitHostPort(c.config.Advertise); err == nil {
-		c.advertised = c.config.Advertise
-	} else if c.config.Advertise != "" {
-		c.advertised = net.JoinHostPort(strings.Trim(c.config.Advertise, "[]"), port)
+	if _, _, err := net.SplitHostPort(e.config.Advertise); err == nil {
+		e.advertised = e.config.Advertise
+	} else if e.config.Advertise != "" {
+		e.advertised = net.JoinHostPort(strings.Trim(e.config.Advertise, "[]"), port)
 	}
-	if c.config.Listen != "" {
+	if e.config.Listen != "" {
 		var files []rundir.File
 		for _, role := range []access.Role{access.Client, access.Worker} {
-			files = append(files, rundir.Secret(role.FileName(), c.credentials.Access(role, c.advertised).Marshal()))
+			files = append(files, rundir.Secret(role.FileName(), e.credentials.Access(role, e.advertised).Marshal()))
 		}
-		if err := c.dir.Write(files...); err != nil {
+		if err := e.dir.Write(files...); err != nil {
 			return err
 		}
 	}
-	return c.dir.Claim.Announce(c.advertised, c.credentials.Certificate)
+	return e.dir.Claim.Announce(e.advertised, e.credentials.Certificate)
 }
 
 // Address is where others reach the coordinator.
-func (c *Coordinator) Address() string { return c.advertised }
+func (e *Endpoint) Address() string { return e.advertised }
 
 // AccessPath is the path of a role's access file.
-func (c *Coordinator) AccessPath(role access.Role) string {
-	return filepath.Join(c.config.Dir, role.FileName())
-}
+func (e *Endpoint) AccessPath(role access.Role) string { return e.dir.Path(role.FileName()) }
 
 // LocalAccess returns a role's access for this machine.
-func (c *Coordinator) LocalAccess(role access.Role) *access.File {
-	return c.credentials.Access(role, c.local)
+func (e *Endpoint) LocalAccess(role access.Role) *access.File {
+	return e.credentials.Access(role, e.local)
 }

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/phasescan/phasescan/coordinator/reuse"
 	"github.com/phasescan/phasescan/coordinator/schedule"
 	"github.com/phasescan/phasescan/coordinator/span"
 	"github.com/phasescan/phasescan/coordinator/store"
@@ -29,7 +30,7 @@ type session struct {
 	hangUp  context.CancelCauseFunc
 	wake    chan struct{} // the outbox has something
 
-	// Guarded by Coordinator.mu.
+	// Guarded by pool.mu.
 	leases    map[schedule.LeaseID]*lease
 	defined   map[*sweep]bool
 	outbox    outbox
@@ -39,38 +40,33 @@ type session struct {
 	rate      meter
 }
 
-type workService struct {
-	pb.UnimplementedWorkServiceServer
-	c *Coordinator
-}
-
-func (service workService) Work(stream pb.WorkService_WorkServer) error {
-	c := service.c
+// Work serves one worker's stream.
+func (p *pool) Work(stream pb.WorkService_WorkServer) error {
 	first, err := stream.Recv()
 	if err != nil {
 		return err
 	}
 	ctx, hangUp := context.WithCancelCause(stream.Context())
 	defer hangUp(nil)
-	w, err := c.join(first.GetHello(), hangUp)
+	w, err := p.join(first.GetHello(), hangUp)
 	if err != nil {
 		return err
 	}
 	// Either direction may block on a frozen worker, and only returning unblocks it.
 	sent := make(chan struct{})
-	go func() { hangUp(c.receive(w, stream)) }()
+	go func() { hangUp(p.receive(w, stream)) }()
 	go func() {
 		defer close(sent)
-		hangUp(c.send(ctx, w, stream))
+		hangUp(p.send(ctx, w, stream))
 	}()
 	select {
 	case <-ctx.Done():
 		err = context.Cause(ctx)
-	case <-c.ctx.Done():
+	case <-p.closed.Done():
 		err = status.Error(codes.Unavailable, errClosed.Error())
 	}
 	hangUp(err)
-	c.leave(w, err)
+	p.leave(w, err)
 	select {
 	case <-sent:
 	case <-time.After(time.Second):
@@ -81,18 +77,18 @@ func (service workService) Work(stream pb.WorkService_WorkServer) error {
 	return err
 }
 
-func (c *Coordinator) leave(w *session, cause error) {
-	c.mu.Lock()
-	c.sched.Leave(w.id)
-	delete(c.sessions, w.id)
-	c.dispatch()
+func (p *pool) leave(w *session, cause error) {
+	p.mu.Lock()
+	p.sched.Leave(w.id)
+	delete(p.sessions, w.id)
+	p.dispatch()
 	points, dismissed := w.points, w.dismissed
 	if status.Code(cause) == codes.InvalidArgument {
-		c.noteRefusal(w.host, cause)
+		p.noteRefusal(w.host, cause)
 	}
-	c.mu.Unlock()
+	p.mu.Unlock()
 	switch {
-	case dismissed || errors.Is(cause, io.EOF) || c.ctx.Err() != nil:
+	case dismissed || errors.Is(cause, io.EOF) || p.closed.Err() != nil:
 		w.log.Info("worker left", "points", points)
 	case status.Code(cause) == codes.InvalidArgument:
 		w.log.Warn("worker refused", "reason", status.Convert(cause).Message())
@@ -101,36 +97,36 @@ func (c *Coordinator) leave(w *session, cause error) {
 	}
 }
 
-func (c *Coordinator) receive(w *session, stream pb.WorkService_WorkServer) error {
+func (p *pool) receive(w *session, stream pb.WorkService_WorkServer) error {
 	for {
 		m, err := stream.Recv()
 		if err != nil {
 			return err
 		}
 		for _, result := range m.GetResults().GetResults() {
-			if err := c.accept(w, result); err != nil {
+			if err := p.accept(w, result); err != nil {
 				return status.Errorf(codes.InvalidArgument, "the result of lease %d is rejected: %v", result.GetLease(), err)
 			}
 		}
-		c.mu.Lock()
-		c.hear(w, m)
-		c.dispatch()
-		c.mu.Unlock()
+		p.mu.Lock()
+		p.applyMessage(w, m)
+		p.dispatch()
+		p.mu.Unlock()
 	}
 }
 
-// hear takes the part of a message that is not results.
-func (c *Coordinator) hear(w *session, m *pb.WorkRequest) {
+// applyMessage acts on the part of a message that is not results.
+func (p *pool) applyMessage(w *session, m *pb.WorkRequest) {
 	var advanced []schedule.LeaseID
 	for _, id := range m.GetHeartbeat().GetAdvanced() {
 		advanced = append(advanced, schedule.LeaseID(id))
 	}
-	c.sched.Heartbeat(w.id, advanced)
+	p.sched.Heartbeat(w.id, advanced)
 	if drain := m.GetDrain(); drain != nil {
 		w.draining = true
-		c.sched.Drain(w.id)
+		p.sched.Drain(w.id)
 		for _, id := range drain.GetReturned() {
-			c.sched.Return(w.id, schedule.LeaseID(id))
+			p.sched.Return(w.id, schedule.LeaseID(id))
 			delete(w.leases, schedule.LeaseID(id))
 		}
 	}
@@ -140,34 +136,34 @@ func (c *Coordinator) hear(w *session, m *pb.WorkRequest) {
 }
 
 // accept checks a result and queues it for the disk, unless another copy of its shard has won.
-func (c *Coordinator) accept(w *session, m *pb.WorkRequest_Result) error {
+func (p *pool) accept(w *session, m *pb.WorkRequest_Result) error {
 	id := schedule.LeaseID(m.GetLease())
 	shard := store.Shard{
 		Blocks: span.Span{First: m.GetFirstBlock(), End: m.GetFirstBlock() + m.GetBlockCount()},
 		Rows:   m.GetRows().Decode(), Took: time.Duration(max(m.GetNanos(), 0)),
 	}
 	result := schedule.Result{Worker: w.id, Lease: id, Blocks: shard.Blocks, Took: shard.Took}
-	c.mu.Lock()
+	p.mu.Lock()
 	l := w.leases[id]
 	delete(w.leases, id)
-	var known *known
+	var known *reuse.Known
 	if l != nil {
 		known = l.known
 	}
-	c.mu.Unlock()
+	p.mu.Unlock()
 	if l != nil {
 		shard.List = l.job.list
 		if err := shard.Check(l.job.sweep.grid); err != nil {
 			return err
 		}
-		known.patch(&shard)
+		known.Fill(&shard)
 		result.Job, result.Bytes = l.job.id, shard.Bytes()
 	}
 
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	// Without a lease the result names no job, so it is never accepted.
-	if err := c.sched.Finish(result); errors.Is(err, schedule.ErrStale) {
+	if err := p.sched.Finish(result); errors.Is(err, schedule.ErrStale) {
 		return nil
 	} else if err != nil {
 		return err

@@ -10,42 +10,42 @@ import (
 )
 
 // Status describes every sweep and worker.
-func (c *Coordinator) Status() *pb.GetStatusResponse { return c.report(c.all()) }
+func (c *Coordinator) Status() *pb.GetStatusResponse { return c.pool.report(c.all()...) }
 
 // all returns the sweeps, oldest first.
 func (c *Coordinator) all() []*sweep {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.pool.mu.Lock()
+	defer c.pool.mu.Unlock()
 	return slices.SortedFunc(maps.Values(c.sweeps), func(a, b *sweep) int { return a.order - b.order })
 }
 
-func (c *Coordinator) report(sweeps []*sweep) *pb.GetStatusResponse {
+func (p *pool) report(sweeps ...*sweep) *pb.GetStatusResponse {
 	r := new(pb.GetStatusResponse)
 	for _, s := range sweeps {
-		r.Sweeps = append(r.Sweeps, c.status(s))
+		r.Sweeps = append(r.Sweeps, s.status())
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, id := range slices.Sorted(maps.Keys(c.sessions)) {
-		w := c.sessions[id]
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, id := range slices.Sorted(maps.Keys(p.sessions)) {
+		w := p.sessions[id]
 		r.Workers = append(r.Workers, &pb.WorkerStatus{
-			Host: w.host, Pid: w.pid, Threads: w.threads, Shards: int32(c.sched.Held(id)),
+			Host: w.host, Pid: w.pid, Threads: w.threads, Shards: int32(p.sched.Held(id)),
 			Points: w.points, PointsPerSecond: w.rate.rate(), Draining: w.draining,
 		})
 	}
-	r.Refusals = slices.Clone(c.refusals)
+	r.Refusals = slices.Clone(p.refusals)
 	return r
 }
 
-func (c *Coordinator) status(s *sweep) *pb.SweepStatus {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+func (s *sweep) status() *pb.SweepStatus {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
 	t := s.Tally()
 	t.State, t.Reason = s.state, s.reason
 	if s.ended == closed {
 		return t
 	}
-	if reason := c.obstacle(s); reason != "" {
+	if reason := s.whyWaiting(); reason != "" {
 		t.State, t.Reason = pb.SweepState_SWEEP_STATE_WAITING, reason
 		return t
 	}
@@ -56,23 +56,23 @@ func (c *Coordinator) status(s *sweep) *pb.SweepStatus {
 	return t
 }
 
-// obstacle says why an active sweep is not being computed, if it is not.
-func (c *Coordinator) obstacle(s *sweep) string {
+// whyWaiting says why an active sweep is not being computed, if it is not.
+func (s *sweep) whyWaiting() string {
 	switch {
-	case s.trouble != nil:
-		return s.trouble.Error()
+	case s.writeError != nil:
+		return s.writeError.Error()
 	case s.job == nil:
 		return ""
-	case c.draining:
+	case s.pool.draining:
 		return errClosed.Error()
-	case c.sched.Threads(s.kernel) > 0:
+	case s.pool.sched.Threads(s.kernel) > 0:
 		return ""
-	case len(c.sessions) == 0:
+	case len(s.pool.sessions) == 0:
 		return "no worker is connected"
 	}
-	for _, w := range c.sessions {
+	for _, w := range s.pool.sessions {
 		if d := named(w.kernels, s.grid.Kernel.Name); d != nil {
-			return mismatch(s.grid.Kernel, d) + " (on " + w.host + ")"
+			return mismatch(s.grid.Kernel, d).Error() + " (on " + w.host + ")"
 		}
 	}
 	return "no connected worker offers " + s.kernel
@@ -89,16 +89,16 @@ func (c *Coordinator) Watch(ctx context.Context, id string, yield func(*pb.Sweep
 	defer ticker.Stop()
 	for {
 		closing := c.ctx.Err() != nil
-		t := c.status(s)
+		t := s.status()
 		if err := yield(t); err != nil || t.Ended() {
 			return err
 		}
 		if closing {
 			return errClosed
 		}
-		c.mu.Lock()
+		c.pool.mu.Lock()
 		ended := s.ended
-		c.mu.Unlock()
+		c.pool.mu.Unlock()
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)

@@ -3,9 +3,11 @@ package coordinator
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/phasescan/phasescan/coordinator/boundary"
+	"github.com/phasescan/phasescan/coordinator/reuse"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
@@ -22,60 +24,95 @@ type sweep struct {
 	id     string
 	kernel string // see kernelKey
 	order  int    // of submission
+	pool   *pool
+	policy *policy
 
 	// Guarded by Coordinator.control.
-	cancel context.CancelFunc // nil unless drive has been started
-	exited chan struct{}
+	cancel  context.CancelFunc // nil unless its goroutine has been started
+	running sync.WaitGroup
 
-	// Guarded by Coordinator.mu.
-	state   pb.SweepState // never WAITING, which is worked out when asked for
-	reason  string
-	ended   chan struct{} // the variable closed, unless the sweep is active
-	job     *job
-	rate    meter
-	trouble error // of the latest write
+	// Guarded by pool.mu.
+	state      pb.SweepState // never WAITING, which is worked out when asked for
+	reason     string
+	ended      chan struct{} // the variable closed, unless the sweep is active
+	job        *job
+	rate       meter
+	writeError error // of the latest write
 }
 
-// drive takes a sweep to its end, unless the context ends first.
-func (c *Coordinator) drive(ctx context.Context, s *sweep, done bool) {
-	defer s.Rest()
-	var err error
-	if !done {
-		err = c.solve(ctx, s)
+var closed = func() chan struct{} {
+	ch := make(chan struct{})
+	close(ch)
+	return ch
+}()
+
+// start does the sweep's work in a goroutine, and then ends the sweep, unless it was halted first.
+func (s *sweep) start(ctx context.Context, work func(context.Context) error) {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	if s.ended == closed {
+		s.ended = make(chan struct{})
 	}
-	if run := c.config.Run; run != nil && err == nil {
-		c.setState(s, pb.SweepState_SWEEP_STATE_REFINING, "writing the results")
-		if err = c.dir.Write(run.Outputs(ctx, s)...); err == nil {
-			err = s.Amend(func(p *pb.StoreRecord_Plan) { p.FilesOwed = false })
+	s.state, s.reason, s.writeError, s.rate = pb.SweepState_SWEEP_STATE_RUNNING, "", nil, meter{}
+	ctx, s.cancel = context.WithCancel(ctx)
+	s.running.Go(func() {
+		defer s.CloseSegment()
+		switch err := work(ctx); {
+		case err == nil:
+			s.pool.log.Info("sweep done", "sweep", s.id, "failed", s.Tally().GetFailed())
+			s.end(pb.SweepState_SWEEP_STATE_DONE, "")
+		case ctx.Err() == nil:
+			s.pool.log.Info("sweep halted", "sweep", s.id, "error", err)
+			s.end(pb.SweepState_SWEEP_STATE_HALTED, err.Error())
 		}
-	}
-	switch {
-	case err == nil:
-		c.log.Info("sweep done", "sweep", s.id, "failed", s.Tally().GetFailed())
-		c.end(s, pb.SweepState_SWEEP_STATE_DONE, "")
-	case ctx.Err() == nil:
-		c.log.Info("sweep halted", "sweep", s.id, "error", err)
-		c.end(s, pb.SweepState_SWEEP_STATE_HALTED, err.Error())
+	})
+}
+
+// halt returns once the sweep's goroutine has stored what it has and ended.
+func (s *sweep) halt() {
+	if s.cancel != nil {
+		s.cancel()
+		s.running.Wait()
 	}
 }
 
-func (c *Coordinator) setState(s *sweep, state pb.SweepState, reason string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+func (s *sweep) active() bool {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	return s.ended != closed
+}
+
+// end puts a sweep in a state that lasts until it is resumed.
+func (s *sweep) end(state pb.SweepState, reason string) {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	s.state, s.reason = state, reason
+	if s.ended != closed {
+		close(s.ended)
+		s.ended = closed
+	}
+	for _, w := range s.pool.sessions {
+		w.forget(s, s.policy.dismissesWorkers && state != pb.SweepState_SWEEP_STATE_HALTED)
+	}
+}
+
+func (s *sweep) setState(state pb.SweepState, reason string) {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
 	s.state, s.reason = state, reason
 }
 
 // solve completes the grid and then its boundaries.
-func (c *Coordinator) solve(ctx context.Context, s *sweep) error {
-	if err := c.compute(ctx, &job{sweep: s, list: store.Grid, sources: c.sources(s)}, s.grid.Blocks()); err != nil {
+func (s *sweep) solve(ctx context.Context, sources []*reuse.Source) error {
+	if err := s.pool.compute(ctx, &job{sweep: s, list: store.Grid, sources: sources}, s.grid.Blocks()); err != nil {
 		return err
 	}
-	c.setState(s, pb.SweepState_SWEEP_STATE_REFINING, "")
+	s.setState(pb.SweepState_SWEEP_STATE_REFINING, "")
 	var solver boundary.Solver
 	if !s.Plan().GetOptions().GetNoRefine() {
 		solver = func(ctx context.Context, _ int, points []kernel.Point) (*grid.Rows, error) {
 			j := &job{sweep: s, list: store.ListOf(points), points: points}
-			if err := c.compute(ctx, j, int64(len(points))); err != nil {
+			if err := s.pool.compute(ctx, j, int64(len(points))); err != nil {
 				return nil, err
 			}
 			return s.Listed(ctx, j.list, len(points))
@@ -85,27 +122,26 @@ func (c *Coordinator) solve(ctx context.Context, s *sweep) error {
 	if err != nil {
 		return err
 	}
-	return c.persist(ctx, s, func() error { return s.Finish(csv, solver != nil) })
+	return s.persist(ctx, func() error { return s.Finish(csv, solver != nil) })
 }
 
-// persist writes. A long-lived coordinator tries again until the disk has room,
-// while a run gives up, so as not to sit on an allocation.
-func (c *Coordinator) persist(ctx context.Context, s *sweep, write func() error) error {
+// persist writes to the store. If the policy says so, it tries again until the disk has room.
+func (s *sweep) persist(ctx context.Context, write func() error) error {
 	for failures := 0; ; failures++ {
 		err := write()
 		if err != nil {
 			err = fmt.Errorf("results cannot be stored: %w", err)
 		}
 		if err != nil || failures > 0 {
-			c.mu.Lock()
-			s.trouble = err
-			c.mu.Unlock()
+			s.pool.mu.Lock()
+			s.writeError = err
+			s.pool.mu.Unlock()
 		}
-		if err == nil || c.config.Run != nil {
+		if err == nil || !s.policy.waitsForDisk {
 			return err
 		}
 		if failures == 0 {
-			c.log.Error("waiting for the disk", "sweep", s.id, "error", err)
+			s.pool.log.Error("waiting for the disk", "sweep", s.id, "error", err)
 		}
 		select {
 		case <-ctx.Done():

@@ -54,10 +54,10 @@ func (d *Dir) checkRun() error {
 
 // describesRun reports whether the directory's sweep.yaml gives the run's sweep, perhaps with costly columns added by --with.
 func (d *Dir) describesRun() bool {
-	if info, err := os.Stat(d.path(SweepFile)); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(d.Path(SweepFile)); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	draft, err := sweepfile.Parse([]string{d.path(SweepFile)})
+	draft, err := sweepfile.Parse([]string{d.Path(SweepFile)})
 	if err != nil {
 		return false
 	}
@@ -84,7 +84,7 @@ func (d *Dir) CreateRun() (*store.Sweep, error) {
 		err = failure
 	case by == user:
 		if err = d.record(); !d.describesRun() {
-			d.use.Log.Warn("this file has been edited, and no longer describes the directory's sweep", "file", d.path(SweepFile))
+			d.use.Log.Warn("this file has been edited, and no longer describes the directory's sweep", "file", d.Path(SweepFile))
 		}
 	case by == absent || !sameContent(have, checksum(SweepFile, source)):
 		err = d.Write(File{Name: SweepFile, Write: func(w io.Writer) error {
@@ -148,7 +148,7 @@ func (d *Dir) markStale(name string) error {
 	if err := d.record(content); err != nil {
 		return err
 	}
-	return os.Rename(d.path(name), d.path(content.Name))
+	return os.Rename(d.Path(name), d.Path(content.Name))
 }
 
 // Prepare readies a directory for a run that starts later, so that it can be read in the meantime.

@@ -61,7 +61,8 @@ type Dir struct {
 	written *pb.StoreRecord_Written
 }
 
-func (d *Dir) path(name string) string { return filepath.Join(string(d.Store), name) }
+// Path returns the path of a file in the directory.
+func (d *Dir) Path(name string) string { return filepath.Join(string(d.Store), name) }
 
 func (d *Dir) conflict(format string, args ...any) error {
 	return &ConflictError{string(d.Store) + " holds " + fmt.Sprintf(format, args...)}
@@ -122,7 +123,7 @@ func (d *Dir) tidy() error {
 	for _, e := range entries {
 		name := e.Name()
 		if e.IsDir() && draftFolder.MatchString(name) || e.Type().IsRegular() && (draft.MatchString(name) || owner.Draft.MatchString(name)) {
-			err = errors.Join(err, os.RemoveAll(d.path(name)))
+			err = errors.Join(err, os.RemoveAll(d.Path(name)))
 		}
 	}
 	return errors.Join(err, d.Store.Tidy(), d.remove(LinkFile))
@@ -130,7 +131,28 @@ func (d *Dir) tidy() error {
 
 // Create stores a new sweep, or opens it if the directory holds it.
 func (d *Dir) Create(g *grid.Sweep) (*store.Sweep, error) {
-	return d.Store.Create(g, string(sweepfile.Format(g, d.use.Version)))
+	s, err := d.Store.Create(g, string(sweepfile.Format(g, d.use.Version)))
+	if err == nil {
+		d.repair(s)
+	}
+	return s, err
+}
+
+// OpenAll is store.Dir.OpenAll, and also repairs the sweeps.
+func (d *Dir) OpenAll(skipped func(error)) ([]*store.Sweep, error) {
+	sweeps, err := d.Store.OpenAll(skipped)
+	for _, s := range sweeps {
+		d.repair(s)
+	}
+	return sweeps, err
+}
+
+func (d *Dir) repair(s *store.Sweep) {
+	if found, err := s.Repair(); err != nil {
+		d.use.Log.Error("the store is damaged, and cannot be repaired", "sweep", s.Sweep().ID(), "error", err)
+	} else if found != "" {
+		d.use.Log.Warn("the store was damaged: "+found, "sweep", s.Sweep().ID())
+	}
 }
 
 // Close gives the directory up. One that another coordinator has taken over is left as it is.

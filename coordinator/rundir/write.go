@@ -41,7 +41,7 @@ func (d *Dir) Write(files ...File) error {
 	if err := d.Claim.Held(); err != nil {
 		return err
 	}
-	drafts := d.path(draftPrefix + rand.Text())
+	drafts := d.Path(draftPrefix + rand.Text())
 	if err := os.Mkdir(drafts, 0o700); err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (d *Dir) setMode(draft string, f File) error {
 		return os.Chmod(draft, 0o600)
 	}
 	for _, name := range []string{f.Name, tagged(f.Name, staleTag)} {
-		if old, err := os.Lstat(d.path(name)); err == nil {
+		if old, err := os.Lstat(d.Path(name)); err == nil {
 			return os.Chmod(draft, old.Mode()&fs.ModePerm)
 		}
 	}
@@ -107,7 +107,7 @@ func (d *Dir) install(drafts string, contents []*content) error {
 	}
 	var err error
 	for _, c := range contents {
-		if err := os.Rename(filepath.Join(drafts, c.Name), d.path(c.Name)); err != nil {
+		if err := os.Rename(filepath.Join(drafts, c.Name), d.Path(c.Name)); err != nil {
 			return err
 		}
 		err = errors.Join(err, d.remove(tagged(c.Name, staleTag)))

@@ -41,10 +41,10 @@ func sameContent(a, b *content) bool {
 
 // read returns the content of a regular file, and nil if there is anything else by that name.
 func (d *Dir) read(name string) (*content, error) {
-	if info, err := os.Lstat(d.path(name)); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Lstat(d.Path(name)); err != nil || !info.Mode().IsRegular() {
 		return nil, err
 	}
-	f, err := os.Open(d.path(name))
+	f, err := os.Open(d.Path(name))
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (d *Dir) read(name string) (*content, error) {
 }
 
 func (d *Dir) exists(name string) bool {
-	_, err := os.Lstat(d.path(name))
+	_, err := os.Lstat(d.Path(name))
 	return err == nil
 }
 
@@ -157,7 +157,7 @@ func (d *Dir) remove(name string) error {
 	if by, _, err := d.author(name); by != coordinator {
 		return err
 	}
-	return os.Remove(d.path(name))
+	return os.Remove(d.Path(name))
 }
 
 // tagged puts a tag before a name's extension.
@@ -174,6 +174,6 @@ func (d *Dir) setAside(name string) error {
 	for n := 2; d.exists(free); n++ {
 		free = tagged(name, fmt.Sprint("earlier-", n))
 	}
-	d.use.Log.Warn("a file is kept under another name, since there is no record to show whether it was edited", "file", d.path(name), "now", free)
-	return os.Rename(d.path(name), d.path(free))
+	d.use.Log.Warn("a file is kept under another name, since there is no record to show whether it was edited", "file", d.Path(name), "now", free)
+	return os.Rename(d.Path(name), d.Path(free))
 }

@@ -126,8 +126,8 @@ func (s *Sweep) Missing(list List, n int64) []span.Span {
 	return done.Missing(span.Span{End: n})
 }
 
-// Flawed reports whether any point has failed, on the grid or off it.
-func (s *Sweep) Flawed() bool {
+// HasFailures reports whether any point has failed, on the grid or off it.
+func (s *Sweep) HasFailures() bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.index.flawed

@@ -134,11 +134,11 @@ func (s *Sweep) abandon() {
 	} else {
 		_ = t.file.Truncate(t.synced)
 	}
-	s.Rest()
+	s.CloseSegment()
 }
 
-// Rest closes the segment that is being appended to. The next Append starts another.
-func (s *Sweep) Rest() {
+// CloseSegment closes the segment that is being appended to. The next Append starts another.
+func (s *Sweep) CloseSegment() {
 	if s.tail != nil {
 		_ = s.tail.file.Close() // all that counts is synced
 		s.tail = nil

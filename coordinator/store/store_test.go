@@ -117,7 +117,7 @@ func TestFirstValidRecordWins(t *testing.T) {
 		for step := range rapid.IntRange(1, 6).Draw(t, "steps") {
 			switch rapid.IntRange(0, 5).Draw(t, "action") {
 			case 0:
-				s.Rest()
+				s.CloseSegment()
 				s = must(dir.Open(g.ID()))
 			case 1:
 				check(t, s.Amend(func(p *pb.StoreRecord_Plan) { p.Attempt++ }))
@@ -137,7 +137,7 @@ func TestFirstValidRecordWins(t *testing.T) {
 			first := rapid.Int64Range(0, g.Len()-1).Draw(t, "first row")
 			agree(t, s, marks, first, rapid.Int64Range(first+1, g.Len()).Draw(t, "end row"))
 		}
-		defer s.Rest()
+		defer s.CloseSegment()
 		agree(t, s, marks, 0, g.Len())
 		var counts [4]int64
 		for index := range g.Len() {
@@ -159,7 +159,7 @@ func filled(t testing.TB, g *grid.Sweep, shard int64) (Dir, *Sweep) {
 		shards = append(shards, solved(g, span.Span{First: b, End: min(b+shard, g.Blocks())}, 1))
 	}
 	check(t, s.Append(shards))
-	s.Rest()
+	s.CloseSegment()
 	return dir, s
 }
 
@@ -190,7 +190,7 @@ func TestDamageCostsOnlyNearbyShards(t *testing.T) {
 				t.Errorf("a reader that was open got %v", err)
 			}
 			s := must(dir.Open(g.ID()))
-			defer s.Rest()
+			defer s.CloseSegment()
 			marks := slices.Repeat([]float64{1}, int(g.Blocks()))
 			missing := s.Missing(Grid, g.Blocks())
 			if len(missing) != 1 || missing[0].Len() > g.Blocks()/10 {
@@ -217,7 +217,7 @@ func TestDefinitionSurvivesInSegments(t *testing.T) {
 func TestMendedFailuresSurviveLossOfPlan(t *testing.T) {
 	g, dir := newGrid(0, 1, 2), Dir(t.TempDir())
 	s := must(dir.Create(g, ""))
-	defer s.Rest()
+	defer s.CloseSegment()
 	check(t, s.Append([]Shard{solved(g, span.Span{End: 2}, -1)}))
 	check(t, s.Amend(func(p *pb.StoreRecord_Plan) { p.Attempt++ }))
 	check(t, s.Append([]Shard{solved(g, span.Span{End: 1}, 2)}))
@@ -235,7 +235,7 @@ func TestFirstFormatIsContinuedInTheLatest(t *testing.T) {
 	check(t, replace(s.segmentPath(1), &pb.StoreRecord{Kind: &pb.StoreRecord_Shard_{Shard: shard}}))
 
 	s = must(dir.Open(g.ID()))
-	defer s.Rest()
+	defer s.CloseSegment()
 	check(t, s.Append([]Shard{solved(g, span.Span{First: 1, End: 3}, 2)}))
 	s = must(dir.Open(g.ID()))
 	if agree(t, s, []float64{1, 1, 2}, 0, 3); s.header.GetFormat() != format {

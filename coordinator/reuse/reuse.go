@@ -1,7 +1,10 @@
-package coordinator
+// Package reuse copies points from stored sweeps into a new one. A point is copied if the
+// kernel's version and every parameter are exactly equal, and its source has all the columns.
+package reuse
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sort"
@@ -12,42 +15,31 @@ import (
 	"github.com/phasescan/phasescan/core/kernel"
 )
 
-// reuser finds the points of one sweep among the results of another, its source.
-type reuser struct {
-	source  *store.Sweep
+// Source finds the points of one sweep among the results of another.
+type Source struct {
+	stored  *store.Sweep
 	columns []int // in the source, of each of the sweep's
 	base    int64 // the part of a source index that the sweep's fixed values give
 	// offsets gives, for a value of each of the sweep's axes, its part of a source index, or -1.
 	offsets []func(kernel.Value) int64
 }
 
-// sources returns the stored sweeps that may share points with s.
-func (c *Coordinator) sources(s *sweep) []*reuser {
-	candidates := slices.Clone(c.foreign)
-	if s.Plan().GetOptions().GetReuse() {
-		for _, other := range c.all() {
-			candidates = append(candidates, other.stored)
-		}
-	}
-	var found []*reuser
-	for _, source := range candidates {
-		if r := newReuser(s.grid, source); r != nil && source != s.stored {
+// Sources returns those of the candidates that have g's kernel version, settings and columns.
+func Sources(g *grid.Sweep, candidates []*store.Sweep) (found []*Source) {
+	for _, stored := range candidates {
+		if r := newSource(g, stored); r != nil {
 			found = append(found, r)
 		}
-	}
-	if len(found) == 0 && len(c.foreign) > 0 {
-		c.log.Warn("nothing can be reused: the kernel's version, the fixed parameters or the columns differ")
 	}
 	return found
 }
 
-// newReuser returns nil unless source has g's kernel version, settings and columns.
-func newReuser(g *grid.Sweep, source *store.Sweep) *reuser {
-	from := source.Sweep()
-	if kernelKey(from.Kernel) != kernelKey(g.Kernel) || len(from.Fixed) != len(g.Fixed) {
+func newSource(g *grid.Sweep, stored *store.Sweep) *Source {
+	from := stored.Sweep()
+	if from.Kernel.Name != g.Kernel.Name || from.Kernel.Version != g.Kernel.Version || len(from.Fixed) != len(g.Fixed) {
 		return nil
 	}
-	r := &reuser{source: source, offsets: make([]func(kernel.Value) int64, len(g.Axes))}
+	r := &Source{stored: stored, offsets: make([]func(kernel.Value) int64, len(g.Axes))}
 	for _, c := range g.Columns {
 		r.columns = append(r.columns, from.Column(g.Kernel.Columns[c].Name))
 	}
@@ -103,7 +95,7 @@ func offsetIn(g *grid.Sweep, p int) func(kernel.Value) int64 {
 }
 
 // index returns the source's index of the point of g with this one, or -1.
-func (r *reuser) index(g *grid.Sweep, index int64) int64 {
+func (r *Source) index(g *grid.Sweep, index int64) int64 {
 	sum := r.base
 	for axis, offset := range r.offsets {
 		at := offset(g.Axes[axis].At(g.Coordinate(index, axis)))
@@ -115,35 +107,35 @@ func (r *reuser) index(g *grid.Sweep, index int64) int64 {
 	return sum
 }
 
-// known is the rows of a lease that other sweeps hold.
-type known struct {
-	rows   []byte // a bit for each, as in grid.Task.Omit
+// Known is the rows of a shard that other sweeps hold.
+type Known struct {
+	Omit   []byte // a bit for each, as in grid.Task.Omit
 	values grid.Rows
 }
 
-func (k *known) has(row int) bool { return grid.Task{Omit: k.rows}.Omits(row) }
+func (k *Known) has(row int) bool { return grid.Task{Omit: k.Omit}.Omits(row) }
 
-// recall looks the points of some blocks up in the job's sources. Failed points are not worth copying.
-func (c *Coordinator) recall(ctx context.Context, j *job, blocks span.Span) *known {
-	g := j.sweep.grid
+// Look looks the points of some blocks of g up in its sources. Failed points are not
+// worth copying. Even after an error, the result is good for the rows that it has.
+func Look(ctx context.Context, g *grid.Sweep, blocks span.Span, sources []*Source) (_ *Known, err error) {
 	start := g.Start(blocks.First)
 	indices := make([]int64, g.Start(blocks.End)-start)
-	k := &known{rows: make([]byte, (len(indices)+7)/8), values: grid.Rows{Errors: make([]float64, len(indices))}}
+	k := &Known{Omit: make([]byte, (len(indices)+7)/8), values: grid.Rows{Errors: make([]float64, len(indices))}}
 	for range g.Columns {
 		k.values.Values = append(k.values.Values, make([]float64, len(indices)))
 	}
-	for _, r := range j.sources {
+	for _, r := range sources {
 		for row := range indices {
 			if indices[row] = -1; !k.has(row) {
 				indices[row] = r.index(g, g.Index(start+int64(row)))
 			}
 		}
-		err := r.source.Lookup(ctx, indices, func(row int, from *grid.Rows, at int) {
+		err = errors.Join(err, r.stored.Lookup(ctx, indices, func(row int, from *grid.Rows, at int) {
 			status, message := from.StatusAt(at)
 			if status == grid.Failed {
 				return
 			}
-			k.rows[row/8] |= 1 << (row % 8)
+			k.Omit[row/8] |= 1 << (row % 8)
 			k.values.Errors[row] = from.ErrorAt(at)
 			for i, column := range r.columns {
 				k.values.Values[i][row] = from.Values[column][at]
@@ -151,17 +143,14 @@ func (c *Coordinator) recall(ctx context.Context, j *job, blocks span.Span) *kno
 			if status != grid.OK {
 				k.values.Faults = append(k.values.Faults, grid.Fault{Row: row, Status: status, Message: message})
 			}
-		})
-		if err != nil && ctx.Err() == nil {
-			c.log.Warn("points that cannot be read are solved again", "error", err)
-		}
+		}))
 	}
-	return k
+	return k, err
 }
 
-// patch puts the known rows in the gaps that the worker left for them. A nil known has none.
-func (k *known) patch(shard *store.Shard) {
-	if k == nil || !slices.ContainsFunc(k.rows, func(bits byte) bool { return bits != 0 }) {
+// Fill puts the known rows in the gaps that the worker left for them. A nil Known has none.
+func (k *Known) Fill(shard *store.Shard) {
+	if k == nil || !slices.ContainsFunc(k.Omit, func(bits byte) bool { return bits != 0 }) {
 		return
 	}
 	rows := shard.Rows.Unpack()
