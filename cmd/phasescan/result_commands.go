@@ -15,9 +15,8 @@ import (
 func resultCommands() []*cobra.Command { return []*cobra.Command{exportCommand(), plotCommand()} }
 
 // resultCommand completes a command that turns a TARGET into the file of -o.
-func resultCommand(cmd *cobra.Command, output *string, formats string) *cobra.Command {
+func resultCommand(cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.Long = cobra.ExactArgs(1), cmd.Long+"\n\n"+targetHelp
-	cmd.Flags().StringVarP(output, "output", "o", "", "the `FILE` to write: "+formats)
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 	addTargetFlags(cmd)
 	return cmd
@@ -36,8 +35,8 @@ func withTable(cmd *cobra.Command, target string, use func(table.Table) error) e
 }
 
 func exportCommand() *cobra.Command {
-	var output string
-	return resultCommand(&cobra.Command{
+	var to destination
+	cmd := &cobra.Command{
 		Use:   "export TARGET -o FILE",
 		Short: "Write a sweep's results as CSV, Parquet or NumPy arrays",
 		Long: `Write a sweep's results, in the format that the file's extension names. Every
@@ -46,24 +45,21 @@ number is exact. Points that have no result yet have the status pending.`,
   phasescan export hopfield -o hopfield.npz
   phasescan export hopfield -o - | head`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			format, err := export.FormatOf(output)
-			if err != nil && output != "-" {
-				return usage(err)
+			if err := to.chooseFormat(); err != nil {
+				return err
 			}
 			return withTable(cmd, args[0], func(t table.Table) error {
 				counted := &pendingCounter{Table: t}
-				if output == "-" {
-					err = export.Write(cmd.Context(), counted, export.CSV, cmd.OutOrStdout())
-				} else {
-					err = export.Save(cmd.Context(), counted, format, output)
-				}
+				err := export.Save(cmd.Context(), counted, export.Format(to.format), to.file())
 				if err == nil && counted.pending > 0 {
 					fmt.Fprintf(cmd.ErrOrStderr(), "%d of %d points are still pending.\n", counted.pending, t.Sweep().Len())
 				}
 				return err
 			})
 		},
-	}, &output, ".csv, .parquet or .npz, or - for CSV on stdout")
+	}
+	to.addFlags(cmd, "write the table to `FILE`", "csv", "parquet", "npz")
+	return resultCommand(cmd)
 }
 
 // pendingCounter counts the pending rows that one reader is given.
@@ -85,10 +81,11 @@ func (c *pendingCounter) Scan(ctx context.Context, q table.Query, yield func(*ta
 
 func plotCommand() *cobra.Command {
 	var (
-		output, title string
-		o             figure.Options
+		to    destination
+		title string
+		o     figure.Options
 	)
-	cmd := resultCommand(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "plot TARGET -o FILE",
 		Short: "Draw a sweep's phase diagram, or any of its columns",
 		Long: `Draw a sweep's results so far. With no options this is the kernel's own figure.
@@ -98,8 +95,8 @@ as a heat map. A third axis gives panels, and further ones stay at their least v
   phasescan plot hopfield -o overlap.png --value m_star
   phasescan plot hopfield -o cuts.svg --value m_star --at T=0.1,0.3,0.5`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, err := figure.FormatOf(output); err != nil {
-				return usage(err)
+			if err := to.chooseFormat(); err != nil {
+				return err
 			}
 			if cmd.Flags().Changed("title") {
 				o.Title = &title
@@ -111,10 +108,11 @@ as a heat map. A third axis gives panels, and further ones stay at their least v
 				} else if err != nil {
 					return err
 				}
-				return f.Save(output)
+				return f.Save(cmd.Context(), figure.Format(to.format), to.file())
 			})
 		},
-	}, &output, ".png, .svg or .pdf")
+	}
+	to.addFigureFlags(cmd, "write the figure to `FILE`")
 	flags := cmd.Flags()
 	flags.StringVar(&o.X, "x", "", "the `AXIS` that runs across")
 	flags.StringVar(&o.Y, "y", "", "the `AXIS` that runs up a map, or tells curves apart")
@@ -123,5 +121,5 @@ as a heat map. A third axis gives panels, and further ones stay at their least v
 	flags.StringVar((*string)(&o.Style), "style", "", "`STYLE` of a column on two axes: map, contours or curves")
 	flags.StringSliceVar(&o.Log, "log", nil, "give the axis or column `NAME` a log scale (repeatable)")
 	flags.StringVar(&title, "title", "", "the `TEXT` above the figure (default: the kernel and its fixed parameters)")
-	return cmd
+	return resultCommand(cmd)
 }

@@ -13,7 +13,8 @@ import (
 )
 
 type solveFlags struct {
-	plugin, plot string
+	plugin       string
+	plot         destination
 	json, detail bool
 }
 
@@ -31,15 +32,18 @@ func solveCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&f.json, "json", false, "print one JSON object")
 	cmd.Flags().BoolVar(&f.detail, "detail", false, "add the laws and functions behind the answer")
-	cmd.Flags().StringVarP(&f.plot, "output", "o", "", "plot the detail in `FILE` (.png, .svg or .pdf) in place of printing it")
+	f.plot.addFigureFlags(cmd, "plot the detail in `FILE`, in place of printing it")
 	pluginFlag(cmd, &f.plugin)
 	return cmd
 }
 
 func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
-	if f.plot != "" {
-		if _, err := figure.FormatOf(f.plot); err != nil {
-			return usage(err)
+	if f.plot.path != "" {
+		if err := f.plot.chooseFormat(); err != nil {
+			return err
+		}
+		if f.plot.isStdout() {
+			cmd.SetOut(cmd.ErrOrStderr())
 		}
 	}
 	draft, err := sweepfile.Parse(args)
@@ -62,7 +66,7 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	point := report.Point{Sweep: s}
-	if point.Rows, point.Tables, err = c.solve(cmd.Context(), s, f.detail || f.plot != ""); err != nil {
+	if point.Rows, point.Tables, err = c.solve(cmd.Context(), s, f.detail || f.plot.path != ""); err != nil {
 		return err
 	}
 	return f.show(cmd, point)
@@ -73,18 +77,23 @@ func (f *solveFlags) show(cmd *cobra.Command, point report.Point) error {
 	if f.json {
 		write = point.WriteJSON
 	}
-	if err := write(cmd.OutOrStdout(), f.plot == ""); err != nil {
+	if err := write(cmd.OutOrStdout(), f.plot.path == ""); err != nil {
 		return err
 	}
 	switch status, _ := point.Rows.StatusAt(0); {
 	case status == grid.Failed:
 		return errors.New("the point failed")
-	case len(tables) == 0 && f.plot != "":
+	case len(tables) == 0 && f.plot.path != "":
 		return errors.New("this point has no detail to plot")
 	case len(tables) == 0 && f.detail:
 		cmd.PrintErrln("note: this point has no detail")
-	case f.plot != "":
-		return figure.SaveDetail(f.plot, point.Title(), tables)
+	case f.plot.path != "":
+		drawn, err := figure.NewDetail(point.Title(), tables)
+		if err != nil {
+			return err
+		}
+		ctx, _ := onSignals(cmd.Context())
+		return drawn.Save(ctx, figure.Format(f.plot.format), f.plot.file())
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -23,6 +22,7 @@ const (
 	NPZ     Format = "npz"
 )
 
+// writeBuffer is large enough that system calls cost little, and fits in the cache.
 const writeBuffer = 256 << 10
 
 // FormatOf returns the format that a file's name asks for.
@@ -34,40 +34,24 @@ func FormatOf(path string) (Format, error) {
 	return f, nil
 }
 
-// Write streams every row of t, pending ones included, to w. An NPZ is not made in order, so it passes through a temporary file.
+// Write streams every row of t, pending ones included, to w. An NPZ passes through a temporary file of its own size.
 func Write(ctx context.Context, t table.Table, f Format, w io.Writer) error {
+	return write(ctx, t, f, replace.Stream(w))
+}
+
+// Save exports t to a file, or through a symbolic link, FIFO or device. If it fails, an earlier file stays as it was.
+func Save(ctx context.Context, t table.Table, f Format, path string) error {
+	return replace.Output(ctx, path, func(w *replace.Draft) error { return write(ctx, t, f, w) })
+}
+
+func write(ctx context.Context, t table.Table, f Format, w *replace.Draft) error {
 	switch f {
+	case CSV:
+		return writeCSV(ctx, t, w)
 	case Parquet:
 		return writeParquet(ctx, t, w)
 	case NPZ:
-		return streamNPZ(ctx, t, w)
-	case CSV:
+		return writeNPZ(ctx, t, w)
 	}
-	return writeCSV(ctx, t, w)
-}
-
-func streamNPZ(ctx context.Context, t table.Table, w io.Writer) error {
-	spool, err := os.CreateTemp("", "phasescan-*.npz")
-	if err != nil {
-		return err
-	}
-	defer spool.Close()
-	if err := os.Remove(spool.Name()); err != nil {
-		return err
-	}
-	if err := writeNPZ(ctx, t, spool); err != nil {
-		return err
-	}
-	_, err = io.Copy(w, spool)
-	return err
-}
-
-// Save exports t to a file.
-func Save(ctx context.Context, t table.Table, f Format, path string) error {
-	return replace.File(path, func(w *replace.Draft) error {
-		if f == NPZ {
-			return writeNPZ(ctx, t, w)
-		}
-		return Write(ctx, t, f, w)
-	})
+	return fmt.Errorf("there is no format %q; use csv, parquet or npz", f)
 }

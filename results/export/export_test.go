@@ -202,14 +202,3 @@ func BenchmarkExport(b *testing.B) {
 		})
 	}
 }
-
-// BenchmarkResults is the tail of a small run.
-func BenchmarkResults(b *testing.B) {
-	r, dir := rt.Sweep(b, rt.Magnet(), rt.Range("x", 0, 0.16, 46), rt.Range("y", 0, 1.5, 101), rt.List("s", 0.5, 1, 2)), b.TempDir()
-	r.Refine(b)
-	for b.Loop() {
-		if err := export.Results(b.Context(), r, dir); err != nil {
-			b.Fatal(err)
-		}
-	}
-}

@@ -3,11 +3,11 @@ package export
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/table"
+	"github.com/phasescan/phasescan/internal/replace"
 )
 
 // npz is the plan of an archive of arrays.
@@ -100,7 +100,7 @@ func (z *npz) addResults(ctx context.Context, t table.Table) func() error {
 	}
 }
 
-func writeNPZ(ctx context.Context, t table.Table, w io.WriterAt) error {
+func writeNPZ(ctx context.Context, t table.Table, w *replace.Draft) error {
 	s := t.Sweep()
 	var z npz
 	var fills []func() error
@@ -116,7 +116,12 @@ func writeNPZ(ctx context.Context, t table.Table, w io.WriterAt) error {
 			return fmt.Errorf("two arrays would be named %s; export to .parquet or .csv instead", m.name)
 		}
 	}
-	return writeZip(w, z.members, func() error {
+	scratch, err := w.Scratch()
+	if err != nil {
+		return err
+	}
+	defer scratch.Close()
+	return writeZip(ctx, w, scratch, z.members, func() error {
 		for i, m := range z.members {
 			if _, err := m.Write(z.starts[i]); err != nil {
 				return err

@@ -53,55 +53,43 @@ type parquetColumn struct {
 
 var parquetWords = parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
 
-// parquetField returns f as column i.
+// parquetField returns f as column i, with null for NaN.
 func parquetField(f field, i int) parquetColumn {
 	var node parquet.Node
-	var write func(*parquet.ColumnWriter, []float64) error
-	var levels []parquet.Value
-	level := func(x float64) parquet.Value { return levels[int(x)] }
+	var value func(float64) parquet.Value
 	switch f.kind {
 	case number:
-		d := newDoubles(i)
-		node, write = parquet.Leaf(d), d.write
+		node, value = parquet.Leaf(parquet.DoubleType), parquet.DoubleValue
 	case integer:
-		node, write = parquet.Int(64), valueWriter(i, func(x float64) parquet.Value { return parquet.Int64Value(int64(x)) })
+		node, value = parquet.Int(64), func(x float64) parquet.Value { return parquet.Int64Value(int64(x)) }
 	case flag:
-		levels = []parquet.Value{parquet.BooleanValue(false), parquet.BooleanValue(true)}
-		node, write = parquet.Leaf(parquet.BooleanType), valueWriter(i, level)
+		node, value = parquet.Leaf(parquet.BooleanType), func(x float64) parquet.Value { return parquet.BooleanValue(x != 0) }
 	case category:
+		var levels []parquet.Value
 		for _, word := range f.levels {
 			levels = append(levels, parquet.ByteArrayValue([]byte(word)))
 		}
-		node, write = parquetWords, valueWriter(i, level)
+		node, value = parquetWords, func(x float64) parquet.Value { return levels[int(x)] }
 	}
+	values := make([]parquet.Value, valueChunk)
 	return parquetColumn{node, func(w *parquet.ColumnWriter, b *table.Batch) error {
 		for cells := range slices.Chunk(f.cells(b), valueChunk) {
-			if err := write(w, cells); err != nil {
+			for row, x := range cells {
+				v := &values[row] // Setting it in place is twice as fast as Value.Level, which copies.
+				if math.IsNaN(x) {
+					*v = parquet.NullValue()
+				} else {
+					*v = value(x)
+					v.SetDefinitionLevel(1)
+				}
+				v.SetColumnIndex(i)
+			}
+			if _, err := w.WriteRowValues(values[:len(cells)]); err != nil {
 				return err
 			}
 		}
 		return nil
 	}}
-}
-
-// valueWriter returns a function that writes at most valueChunk cells to column i, with null for NaN.
-func valueWriter(i int, value func(float64) parquet.Value) func(*parquet.ColumnWriter, []float64) error {
-	values := make([]parquet.Value, valueChunk)
-	return func(w *parquet.ColumnWriter, cells []float64) error {
-		var v parquet.Value
-		for row, x := range cells {
-			switch {
-			case row > 0 && math.Float64bits(x) == math.Float64bits(cells[row-1]):
-			case math.IsNaN(x):
-				v = parquet.NullValue().Level(0, 0, i)
-			default:
-				v = value(x).Level(0, 1, i)
-			}
-			values[row] = v
-		}
-		_, err := w.WriteRowValues(values[:len(cells)])
-		return err
-	}
 }
 
 // parquetMessages returns the messages as column i.

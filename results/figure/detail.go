@@ -6,20 +6,10 @@ import (
 	"slices"
 
 	"github.com/phasescan/phasescan/core/kernel"
-	"github.com/phasescan/phasescan/internal/replace"
 )
 
-// Save writes the figure to a file, in the format that its name asks for.
-func (f *Figure) Save(path string) error {
-	format, err := FormatOf(path)
-	if err != nil {
-		return err
-	}
-	return replace.File(path, func(w *replace.Draft) error { return f.Write(w, format) })
-}
-
-// SaveDetail draws the tables behind one point, a panel each.
-func SaveDetail(path, title string, tables []kernel.Detail) error {
+// NewDetail draws the tables behind one point, a panel each.
+func NewDetail(title string, tables []kernel.Detail) (*Figure, error) {
 	s := &sheet{title: title}
 	for _, d := range tables {
 		if d.Style != kernel.Hidden && len(d.Series) > 1 && len(d.Series[0].Values) > 0 {
@@ -27,9 +17,9 @@ func SaveDetail(path, title string, tables []kernel.Detail) error {
 		}
 	}
 	if len(s.panels) == 0 {
-		return errors.New("the kernel gives nothing to draw at this point")
+		return nil, errors.New("the kernel gives nothing to draw at this point")
 	}
-	return s.compose().Save(path)
+	return s.compose(), nil
 }
 
 func detailPanel(d kernel.Detail) *panel {

@@ -134,7 +134,7 @@ func TestGallery(t *testing.T) {
 				if *gallery == "" {
 					break
 				}
-				if err := f.Save(filepath.Join(*gallery, c.name+"."+format)); err != nil {
+				if err := f.Save(t.Context(), figure.Format(format), filepath.Join(*gallery, c.name+"."+format)); err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -159,10 +159,15 @@ func TestDetail(t *testing.T) {
 	if dir == "" {
 		dir = t.TempDir()
 	}
+	f, err := figure.NewDetail("model", tables)
+	if err != nil {
+		t.Fatal(err)
+	}
 	saved := map[string][]byte{}
 	for _, name := range []string{"detail.svg", "detail.PNG", "detail.pdf"} {
 		path := filepath.Join(dir, name)
-		if err := figure.SaveDetail(path, "model", tables); err != nil {
+		format, _ := figure.FormatOf(name)
+		if err := f.Save(t.Context(), format, path); err != nil {
 			t.Fatal(err)
 		}
 		saved[name], _ = os.ReadFile(path)
@@ -176,7 +181,7 @@ func TestDetail(t *testing.T) {
 	if !bytes.HasPrefix(saved["detail.pdf"], []byte("%PDF-")) {
 		t.Error("detail.pdf is not a PDF")
 	}
-	if figure.SaveDetail(filepath.Join(dir, "none.png"), "", tables[3:]) == nil {
+	if _, err := figure.NewDetail("", tables[3:]); err == nil {
 		t.Error("a figure with no panel was accepted")
 	}
 }

@@ -5,6 +5,7 @@
 package figure
 
 import (
+	"context"
 	"fmt"
 	"image"
 	"image/color"
@@ -13,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/phasescan/phasescan/core/contour"
+	"github.com/phasescan/phasescan/internal/replace"
 )
 
 type point = contour.Point
@@ -86,11 +88,20 @@ func FormatOf(path string) (Format, error) {
 
 // Write encodes the figure.
 func (f *Figure) Write(w io.Writer, format Format) error {
-	on := map[Format]func(w, h float64) canvas{PNG: newPNG, SVG: newSVG, PDF: newPDF}[format](f.width, f.height)
+	newCanvas := map[Format]func(w, h float64) canvas{PNG: newPNG, SVG: newSVG, PDF: newPDF}[format]
+	if newCanvas == nil {
+		return fmt.Errorf("there is no format %q; use png, svg or pdf", format)
+	}
+	on := newCanvas(f.width, f.height)
 	for _, draw := range f.shapes {
 		draw(on)
 	}
 	return on.finish(w)
+}
+
+// Save writes the figure to a file, or through a symbolic link, FIFO or device. If it fails, an earlier file stays as it was.
+func (f *Figure) Save(ctx context.Context, format Format, path string) error {
+	return replace.Output(ctx, path, func(w *replace.Draft) error { return f.Write(w, format) })
 }
 
 // Locate returns the index of the grid's point that is drawn at these fractions of
