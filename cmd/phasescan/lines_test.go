@@ -65,6 +65,11 @@ func TestHopfieldLinesMatchTheCapacityKernel(t *testing.T) {
 			})
 			checked[c.Line]++
 		}
+		if c.Line == "almeida_thouless" && !slices.ContainsFunc(c.Vertices, func(v lines.Vertex) bool {
+			return capacity("alpha_c", v.Point[temperature].Number)-v.Point[alpha].Number < 1e-5
+		}) {
+			t.Errorf("the de Almeida–Thouless line stops short of the capacity line:\n%s", r.Lines)
+		}
 	}
 	if len(checked) != 4 {
 		t.Errorf("the lines are %v", checked)

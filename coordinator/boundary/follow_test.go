@@ -177,3 +177,22 @@ func TestAPatternAsFineAsTheGridIsNotFollowed(t *testing.T) {
 		t.Errorf("%d points, and the note %q", r.Extra, r.Note)
 	}
 }
+
+func TestALineIsNotFollowedAlongTheFrame(t *testing.T) {
+	// The column ends at y = 0, which its zero approaches faster than any power of x.
+	d := kernel.Description{
+		Name: "stability", Params: []kernel.Param{{Name: "x"}, {Name: "y"}},
+		Columns: []kernel.Column{{Name: "replicon"}}, Lines: []kernel.Line{{Name: "at", Column: "replicon"}},
+	}
+	zero := func(x, y float64) float64 { return y - math.Exp(-3/x) }
+	r := unitSquare(t, rt.New(d, func(p kernel.Point, out *kernel.Result) error {
+		if out.Values[0] = zero(p[0].Number, p[1].Number) / p[1].Number; p[1].Number == 0 {
+			out.Values[0] = math.NaN()
+		}
+		return nil
+	}), 41)
+	curves := r.Refine(t)
+	if checkOn(t, r, curves, zero); len(curves) != 1 || r.Rounds > 100 {
+		t.Errorf("%d rounds gave\n%s", r.Rounds, r.Lines)
+	}
+}

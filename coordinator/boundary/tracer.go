@@ -79,11 +79,21 @@ func (s start) entry() (cell [2]int, rising bool) {
 	return cell, rising
 }
 
-// canTrace is false for a way that has been followed, leaves the plane, or starts from a point too uncertain to step from.
+// canTrace is false for a way that has been followed, leaves the plane, runs along its frame, or
+// starts from a point too uncertain to step from.
 func (p *plan) canTrace(s start) bool {
 	cell, _ := s.entry()
 	across := cell[1-s.along]
-	return s.paths[s.way] == nil && across >= 0 && across < p.directions[1-s.along].cells && stepInErrors*p.errorInCells(s.crossing) < 0.25
+	return s.paths[s.way] == nil && across >= 0 && across < p.directions[1-s.along].cells &&
+		!p.besideFrame(s.crossing) && stepInErrors*p.errorInCells(s.crossing) < 0.25
+}
+
+// besideFrame reports whether a line has all but merged with the frame of the plane at x.
+// It may never reach the frame, as the de Almeida–Thouless line never reaches T = 0.
+func (p *plan) besideFrame(x *crossing) bool {
+	d := p.directions[x.along]
+	cells := min(d.inCells(x.at), float64(d.cells)-d.inCells(x.at))
+	return cells < min(coarsestEnd, d.width(junctionPrecision, x.at)/d.spacing(x.at))
 }
 
 func (p *plan) newTracer(g *region, s start) *tracer {
