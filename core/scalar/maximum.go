@@ -6,8 +6,8 @@ import "math"
 // middle one is highest. It stops when done accepts the best sample and a bound,
 // from the bracket's curvature, on how far the maximum can lie above it.
 func Maximum(f Func, a, b, c Sample, done func(best Sample, rise float64) bool) (Sample, error) {
-	const golden = 0.381966
-	for range mostSteps {
+	const golden = 0.381966 // the shorter part of a golden section
+	for range maxSteps {
 		left, right := b.X-a.X, c.X-b.X
 		up, down := (b.Y-a.Y)/left, (b.Y-c.Y)/right
 		// A concave function stays below each chord's continuation.
@@ -19,7 +19,7 @@ func Maximum(f Func, a, b, c Sample, done func(best Sample, rise float64) bool) 
 			far = -left
 		}
 		step := (up*right - down*left) / (2 * (up + down))
-		// A parabola's vertex settles beside b and leaves the far end in place, so close that end too.
+		// Parabolic steps settle beside b and never move the far end, so step toward it once the bracket is lopsided.
 		if near := min(left, right); math.Abs(step) < near/8 || math.Abs(far) > 8*near {
 			step = math.Copysign(min(golden*math.Abs(far), max(2*math.Abs(step), near/16, math.Abs(far)/200)), far)
 		}
@@ -37,5 +37,5 @@ func Maximum(f Func, a, b, c Sample, done func(best Sample, rise float64) bool) 
 			a = next
 		}
 	}
-	return b, errSearch
+	return b, ErrSearch
 }

@@ -21,23 +21,23 @@ func (f Func) At(x float64) (Sample, error) {
 	return Sample{x, y}, err
 }
 
-const mostSteps = 200
+const maxSteps = 200 // far more than bisection needs to exhaust a float64
 
-var (
-	errNaN    = errors.New("a function gave NaN")
-	errSearch = errors.New("a one-dimensional search did not converge")
-)
+// ErrSearch is the error of a search that ran out of steps or of room.
+var ErrSearch = errors.New("a one-dimensional search did not converge")
+
+var errNaN = errors.New("a function gave NaN")
 
 // Root returns a point within tol of a zero of f between a and b, whose values
-// differ in sign. It is the point that f was last called at.
+// differ in sign, by inverse interpolation that falls back on bisection. It is the point that f was last called at.
 func Root(f Func, a, b Sample, tol float64) (float64, error) {
 	if a.Y*b.Y > 0 {
-		return 0, errSearch
+		return 0, ErrSearch
 	}
 	// a and b bracket the zero, b is the newest sample, and older is the last one dropped.
 	older, called := a, false
 	moved := [2]float64{math.Inf(1), math.Inf(1)}
-	for range mostSteps {
+	for range maxSteps {
 		x := interpolate(older, a, b)
 		if called && (b.Y == 0 || math.Abs(b.X-a.X) <= tol || math.Abs(x-b.X) <= tol/4 && moved[1] < moved[0]/4) {
 			return b.X, nil
@@ -57,7 +57,7 @@ func Root(f Func, a, b Sample, tol float64) (float64, error) {
 		}
 		b = next
 	}
-	return 0, errSearch
+	return 0, ErrSearch
 }
 
 // interpolate estimates the zero by inverse interpolation: quadratic if the samples allow it.
@@ -79,7 +79,7 @@ func Descend(f Func, start, step, low, high, tol float64) (float64, error) {
 		return start, err
 	}
 	step = math.Copysign(step, a.Y)
-	for range mostSteps {
+	for range maxSteps {
 		x := min(max(a.X+step, low), high)
 		if x == a.X {
 			break
@@ -91,7 +91,7 @@ func Descend(f Func, start, step, low, high, tol float64) (float64, error) {
 		if (a.Y > 0) != (b.Y > 0) || b.Y == 0 {
 			return Root(f, a, b, tol)
 		}
-		// Aim a little past the secant's zero, so that the next sample brackets it.
+		// Aim a fifth past the secant's zero, so that the next sample brackets it. A step grows at most fourfold.
 		if ahead := 1.2 * b.Y / (a.Y - b.Y); ahead > 0 && ahead < 4 {
 			step *= max(ahead, 0.05)
 		} else {
@@ -99,5 +99,5 @@ func Descend(f Func, start, step, low, high, tol float64) (float64, error) {
 		}
 		a = b
 	}
-	return 0, errSearch
+	return 0, ErrSearch
 }

@@ -23,7 +23,7 @@ func TestDescendEndsOnTheZero(t *testing.T) {
 func TestSearchesReportFailure(t *testing.T) {
 	broken := errors.New("broken")
 	for want, f := range map[error]Func{
-		errSearch: func(float64) (float64, error) { return 1, nil },
+		ErrSearch: func(float64) (float64, error) { return 1, nil },
 		errNaN:    func(float64) (float64, error) { return math.NaN(), nil },
 		broken:    func(float64) (float64, error) { return 1, broken },
 	} {

@@ -15,7 +15,7 @@ func BenchmarkBrokenSlice(b *testing.B) {
 			d := dice{Rand: rand.New(rand.NewPCG(*seed, 1))}
 			for b.Loop() {
 				p := parisi.Problem{T: t, M: []float64{d.even(0, 0.6)}, Steps: parisi.Full}
-				if _, err := solve(&d.solver, d.even(0.01, 0.2), p, goalOf(1e-9)); err != nil {
+				if _, err := solve(&d.solver, d.even(0.01, 0.2), p, tolerance(1e-9)); err != nil {
 					b.Fatal(err)
 				}
 			}
@@ -27,7 +27,7 @@ func BenchmarkBrokenSlice(b *testing.B) {
 func BenchmarkDiagram(b *testing.B) {
 	d := dice{Rand: rand.New(rand.NewPCG(*seed, 1))}
 	for b.Loop() {
-		if _, err := surveyAt(&d.solver, d.even(0, 0.16), d.even(0, 1.5), parisi.Full, 1e-9, true); err != nil {
+		if _, err := (landscapeKey{d.even(0, 0.16), d.even(0, 1.5), 1e-9, parisi.Full}).survey(&d.solver, true); err != nil {
 			b.Fatal(err)
 		}
 	}

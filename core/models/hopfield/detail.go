@@ -10,14 +10,14 @@ import (
 	"github.com/phasescan/phasescan/core/solvers/parisi"
 )
 
-// detail fills out.Tables for p, if they were asked for. See tables for radius.
-func detail(s *parisi.Solver, p parisi.Problem, m float64, radius func(*parisi.Solution) float64, req *kernel.Request, out *kernel.Result) error {
-	if !req.Detail {
+// detail fills call.Tables for p, if they were asked for.
+func detail(s *parisi.Solver, p parisi.Problem, m float64, call *kernel.Call) error {
+	if !call.Detail {
 		return nil
 	}
-	law, err := s.Law(p, goalOf(1e-9))
+	law, err := s.Law(p, tolerance(defaultTol))
 	if err == nil {
-		out.Tables, err = tables(s, law, p.T, m, radius(&law.Solution))
+		call.Tables, err = tables(s, law, m)
 	}
 	return err
 }
@@ -37,16 +37,18 @@ func nameState(tables []kernel.Detail, m float64) []kernel.Detail {
 	})
 }
 
-// pathRadius is αT times the optimal radius, which stays finite at T = 0.
-func pathRadius(alpha, t float64, s *parisi.Solution) float64 { return alpha*t + 2*s.Energy }
-
-// tables describes a law at a magnetisation with the sign of m. The spherical
-// path y is the variance over radius, which is 0 for a model without one.
-func tables(s *parisi.Solver, law *parisi.Law, t, m, radius float64) ([]kernel.Detail, error) {
+// tables describes a law at a magnetisation with the sign of m.
+func tables(s *parisi.Solver, law *parisi.Law, m float64) ([]kernel.Detail, error) {
+	t, radius := law.Problem.T, 0.0 // the spherical path y, if the model has one, is the variance over αT times the radius
+	switch c := law.Problem.Covariance.(type) {
+	case patterns:
+		radius = c.alpha*t + 2*law.Energy
+	case fixedRadius:
+		radius = c.alpha * c.gamma
+	}
 	series := func(name, symbol string, factor float64, values []float64) kernel.Series {
 		return kernel.Series{Name: name, Symbol: symbol, Values: floats.ScaleTo(make([]float64, len(values)), factor, values)}
 	}
-	variances := law.Variances()
 	// Each row holds from its abscissa to the next, so a last row closes the staircase.
 	closed := func(values []float64) []float64 { return append(slices.Clone(values), values[len(values)-1]) }
 	var all []kernel.Detail
@@ -55,7 +57,7 @@ func tables(s *parisi.Solver, law *parisi.Law, t, m, radius float64) ([]kernel.D
 		theta := series("theta", "θ", 1, append([]float64{0}, cumulative...))
 		paths := []kernel.Series{theta, series("x", "overlap x(θ)", 1, closed(law.Q))}
 		if radius > 0 {
-			paths = append(paths, series("y", "spherical overlap y(θ)", 1/radius, closed(variances)))
+			paths = append(paths, series("y", "spherical overlap y(θ)", 1/radius, closed(law.V)))
 		}
 		all = []kernel.Detail{
 			{Name: "law", Title: "Optimal law of the overlap", Style: kernel.Stairs, Series: []kernel.Series{
@@ -64,7 +66,7 @@ func tables(s *parisi.Solver, law *parisi.Law, t, m, radius float64) ([]kernel.D
 			}},
 			{Name: "paths", Title: "Overlap paths", Style: kernel.Stairs, Series: paths},
 			{Name: "ising_path", Title: "Path of the Ising side", Style: kernel.Stairs, Series: []kernel.Series{
-				theta, series("a", "a(θ)", 1/(2*t*t), closed(variances)),
+				theta, series("a", "a(θ)", 1/(2*t*t), closed(law.V)),
 			}},
 		}
 	} else {
@@ -75,7 +77,7 @@ func tables(s *parisi.Solver, law *parisi.Law, t, m, radius float64) ([]kernel.D
 		}}}
 	}
 	all = append(all, kernel.Detail{Name: "atoms", Title: "Variance of the local field at each atom", Style: kernel.Hidden, Series: []kernel.Series{
-		series("q", "overlap q", 1, law.Q), series("variance", "variance", 1, variances),
+		series("q", "overlap q", 1, law.Q), series("variance", "variance", 1, law.V),
 	}})
 
 	ys, density, err := s.LocalFields(law)

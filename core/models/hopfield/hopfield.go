@@ -15,71 +15,62 @@ With m the kernel gives that slice. Without it, the kernel searches the whole la
 and --detail shows the state of lowest free energy: m_star if retrieval is stable, and otherwise m = 0.
 α = 0 is the Curie–Weiss model, which differs from the limit α → 0 where m² < 1 − T.`
 
-// Positions of the hopfield kernel's columns.
-const (
-	colTLambdaZero = iota
-	colTLambda
-	colLambda
-	colPhase
-	colMargin
-	colMStar
-	colTLambdaStar
-	colMBarrier
-	colTLambdaBarrier
-	colRepliconStar
-	colFreeEnergy
-	colExcess
-	colGlassMargin
-	colField
-	colH
-	colSlope
-	colQMean
-	colRadius
-	colGap
-	colSupport
-)
+// answer holds the survey of the landscape, of which a point with m has only the phase, and that point's slice.
+type answer struct {
+	survey
+	slice
+	gap float64
+}
 
 func hopfieldKernel() kernel.Kernel {
 	withM, withoutM := kernel.Condition{{Param: "m"}}, kernel.Condition{{Param: "m", Absent: true}}
-	when := func(c kernel.Condition, columns ...kernel.Column) []kernel.Column {
-		for i := range columns {
-			columns[i].When = c
+	when := func(c kernel.Condition, outputs ...kernel.Output[answer]) []kernel.Output[answer] {
+		for i := range outputs {
+			outputs[i].When = c
 		}
-		return columns
+		return outputs
 	}
+	gap := number("gap", "gap", "convexity bound on the error of TΛ at the staircase that --detail prints", func(a *answer) float64 { return a.gap })
+	gap.Costly = true
 	name := func(p phase) string { return phaseNames[p] }
-	return kernel.Kernel{
-		NewSolver: func() kernel.Solver { return new(hopfieldSolver) },
+	return kernel.Model[point, answer]{
+		NewSolver: func() func(*point, *kernel.Call, *answer) error { return new(hopfieldSolver).solve },
+		Inputs: []kernel.Input[point]{
+			alphaInput(within(0, 100)), temperatureInput, overlapInput("overlap with the binary pattern; leave it out for the phase"), stepsInput, tolInput,
+		},
+		Outputs: slices.Concat(
+			when(withoutM, number("t_lambda_zero", "TΛ(0)", "TΛ at m = 0", func(a *answer) float64 { return a.zero.tLambda })),
+			when(withM,
+				number("t_lambda", "TΛ(m)", "T times Λ(m)", (*answer).tLambda),
+				number("lambda", "Λ(m)", "t_lambda/T", func(a *answer) float64 { return a.tLambda() / a.t })),
+			[]kernel.Output[answer]{{
+				Column: kernel.Column{Name: kernel.PhaseColumn, Symbol: "phase", Help: "the phase at this α and T", Type: kernel.Category, Levels: phaseNames},
+				Cell:   func(a *answer) float64 { return float64(a.phase) },
+			}},
+			when(withoutM,
+				number("margin", "margin", "the supremum of 1 − field/m, positive exactly if there is a well; to 1e-3 below −0.01",
+					func(a *answer) float64 { return a.margin }),
+				number("m_star", "retrieval overlap m*", "the overlap at the floor of the well", func(a *answer) float64 { return a.star.m }),
+				number("t_lambda_star", "TΛ(m*)", "TΛ there", func(a *answer) float64 { return a.star.tLambda }),
+				number("m_barrier", "barrier overlap", "the overlap at the barrier between the well and m = 0", func(a *answer) float64 { return a.barrier.m }),
+				number("t_lambda_barrier", "TΛ at the barrier", "TΛ there", func(a *answer) float64 { return a.barrier.tLambda }),
+				number("replicon_star", "replicon at m*", "the replica-symmetric replicon at m_star, negative where symmetry breaks", (*answer).repliconStar)),
+			when(nil, number("free_energy", "free energy f", "f at m, or of the best state", func(a *answer) float64 { return a.alpha/2 - a.tLambda() - a.t*math.Ln2 })),
+			when(withoutM,
+				number("t_lambda_excess", "TΛ(m*) − TΛ(0)", "t_lambda_star − t_lambda_zero, positive where retrieval is stable",
+					func(a *answer) float64 { return a.star.tLambda - a.zero.tLambda }),
+				number("glass_margin", "1 + √α − T", "1 + √α − T, positive below the spin-glass temperature", func(a *answer) float64 { return glassMargin(a.alpha, a.t) })),
+			when(withM,
+				number("field", "field Th", "T times the multiplier h", func(a *answer) float64 { return a.Field }),
+				number("h", "multiplier h", "field/T", func(a *answer) float64 { return a.Field / a.t }),
+				number("slope", "TΛ′(m)", "m − field", func(a *answer) float64 { return a.m - a.Field }),
+				number("q_mean", "mean overlap q", "mean of the overlap between replicas", (*answer).meanOverlap),
+				number("radius", "radius v*", "the optimal radius, to 100·tol of itself", func(a *answer) float64 { return 1 + 2*a.Energy/(a.alpha*a.t) }),
+				gap),
+			when(withM, supportOutputs(func(a *answer) *slice { return &a.slice })...)),
 		Description: kernel.Description{
 			Name: "hopfield", Version: version, Conventions: hopfieldConventions,
 			Summary: "Hopfield model with full replica symmetry breaking: phases, or the landscape along m",
-			Params: []kernel.Param{
-				alphaParam(within(0, 100)), temperatureParam(),
-				overlapParam("overlap with the binary pattern; leave it out for the phase"), stepsParam(), tolParam(),
-			},
-			Columns: slices.Concat(
-				when(withoutM, number("t_lambda_zero", "TΛ(0)", "TΛ at m = 0")),
-				when(withM, number("t_lambda", "TΛ(m)", "T times Λ(m)"), number("lambda", "Λ(m)", "t_lambda/T")),
-				[]kernel.Column{{Name: kernel.PhaseColumn, Symbol: "phase", Help: "the phase at this α and T", Type: kernel.Category, Levels: phaseNames}},
-				when(withoutM,
-					number("margin", "margin", "the supremum of 1 − field/m, positive exactly if there is a well; to 1e-3 below −0.01"),
-					number("m_star", "retrieval overlap m*", "the overlap at the floor of the well"),
-					number("t_lambda_star", "TΛ(m*)", "TΛ there"),
-					number("m_barrier", "barrier overlap", "the overlap at the barrier between the well and m = 0"),
-					number("t_lambda_barrier", "TΛ at the barrier", "TΛ there"),
-					number("replicon_star", "replicon at m*", "the replica-symmetric replicon at m_star, negative where symmetry breaks")),
-				[]kernel.Column{number("free_energy", "free energy f", "f at m, or of the best state")},
-				when(withoutM,
-					number("t_lambda_excess", "TΛ(m*) − TΛ(0)", "t_lambda_star − t_lambda_zero, positive where retrieval is stable"),
-					number("glass_margin", "1 + √α − T", "1 + √α − T, positive below the spin-glass temperature")),
-				when(withM,
-					number("field", "field Th", "T times the multiplier h"),
-					number("h", "multiplier h", "field/T"),
-					number("slope", "TΛ′(m)", "m − field"),
-					number("q_mean", "mean overlap q", "mean of the overlap between replicas"),
-					number("radius", "radius v*", "the optimal radius, to 100·tol of itself"),
-					kernel.Column{Name: "gap", Symbol: "gap", Help: "convexity bound on the error of TΛ at the staircase that --detail prints", Costly: true}),
-				when(withM, supportColumns()...)),
 			Lines: []kernel.Line{
 				{Name: "capacity", Label: "capacity", Column: "margin", Between: [][2]string{{name(metastable), name(spinGlass)}}},
 				{Name: "first_order", Label: "first-order line", Column: "t_lambda_excess", Between: [][2]string{{name(stable), name(metastable)}}},
@@ -93,104 +84,77 @@ func hopfieldKernel() kernel.Kernel {
 			Along:  "m",
 			Blocks: []kernel.BlockRule{{When: withM, Points: 32}, {Points: 8}},
 		},
+	}.Kernel()
+}
+
+// tLambda is TΛ at m, or without m that of the best state.
+func (a *answer) tLambda() float64 { return a.Value + a.m*a.m/2 }
+
+func (a *answer) meanOverlap() float64 {
+	if a.alpha == 0 {
+		return a.m * a.m
 	}
+	return min(max(1-a.t*a.Chi, a.m*a.m), 1)
+}
+
+func (a *answer) repliconStar() float64 {
+	const tiny = 1e-8 // the replicon goes as (1 − m)/T, which is mostly rounding if both are below this
+	if a.t == 0 || max(a.t, 1-a.star.m) <= tiny {
+		return math.NaN()
+	}
+	return a.star.replicon
 }
 
 type hopfieldSolver struct {
 	parisi parisi.Solver
-	// known is the phase last found, which the other slices of its landscape share.
-	known struct {
-		key   [4]float64
-		phase phase
-	}
+	// The slices of one landscape share its phase, so the last one found is kept.
+	last      landscapeKey
+	lastPhase phase
 }
 
-func (*hopfieldSolver) Reset() {}
-
-func (s *hopfieldSolver) Solve(req *kernel.Request, out *kernel.Result) error {
-	p := req.Point
-	alpha, t, steps, tol := p[0].Number, p[1].Number, stepsOf(p[3]), p[4].Number
-	if !p[2].Set {
-		return s.survey(alpha, t, steps, tol, req, out)
+func (s *hopfieldSolver) solve(p *point, call *kernel.Call, a *answer) (err error) {
+	key, m := landscapeKey{p.alpha.Number, p.t.Number, p.tol.Number, p.stepCount()}, p.m.Number
+	if !p.m.Set {
+		if a.survey, err = key.survey(&s.parisi, true); err != nil {
+			return err
+		}
+		best := a.zero
+		if a.phase == stable {
+			best = a.star
+		}
+		a.alpha, a.t, a.m, a.Value, call.Error = key.alpha, key.t, best.m, best.tLambda-best.m*best.m/2, a.zero.err
+		if call.Detail && key.alpha > 0 {
+			err = s.describeLaw(key, call, a)
+			call.Tables = nameState(call.Tables, best.m)
+		}
+		return err
 	}
-	if key := [4]float64{alpha, t, float64(steps), tol}; key != s.known.key {
-		found, err := surveyAt(&s.parisi, alpha, t, steps, tol, false)
+	if key != s.last {
+		found, err := key.survey(&s.parisi, false)
 		if err != nil {
 			return err
 		}
-		s.known.key, s.known.phase = key, found.phase
+		s.last, s.lastPhase = key, found.phase
 	}
-	out.Values[colPhase] = float64(s.known.phase)
-	return s.slice(alpha, t, p[2].Number, steps, tol, req, out)
+	problem := parisi.Problem{T: key.t, M: []float64{math.Abs(m)}, Steps: key.steps}
+	found, err := solve(&s.parisi, key.alpha, problem, tolerance(key.tol))
+	const sumRounding = 2e-16 // of adding m²/2
+	a.phase, a.slice, a.gap, call.Error = s.lastPhase, newSlice(found, &problem, key.alpha, m), math.NaN(), found.Error+sumRounding
+	if err == nil && key.alpha > 0 && (call.Detail || call.Wants("gap") && key.t > 0) {
+		return s.describeLaw(key, call, a)
+	}
+	return err
 }
 
-func freeEnergy(alpha, t, tLambda float64) float64 { return alpha/2 - tLambda - t*math.Ln2 }
-
-func (s *hopfieldSolver) survey(alpha, t float64, steps int, tol float64, req *kernel.Request, out *kernel.Result) error {
-	found, err := surveyAt(&s.parisi, alpha, t, steps, tol, true)
-	if err != nil {
-		return err
+// describeLaw fills in what needs an actual staircase: the gap, and the tables.
+func (s *hopfieldSolver) describeLaw(key landscapeKey, call *kernel.Call, a *answer) error {
+	c := patterns{alpha: key.alpha}
+	law, err := s.parisi.Law(parisi.Problem{Covariance: c, T: key.t, M: []float64{math.Abs(a.m)}, Steps: key.steps}, tolerance(max(key.tol, defaultTol)))
+	if err == nil && call.Wants("gap") {
+		a.gap, err = s.parisi.Gap(law, c.variancePath)
 	}
-	v, best := out.Values, found.zero
-	if found.phase == stable {
-		best = found.star
-	}
-	v[colTLambdaZero], out.Error = found.zero.tLambda, found.zero.err
-	v[colPhase], v[colMargin], v[colGlassMargin] = float64(found.phase), found.margin, glassMargin(alpha, t)
-	v[colMStar], v[colTLambdaStar] = found.star.m, found.star.tLambda
-	v[colMBarrier], v[colTLambdaBarrier] = found.barrier.m, found.barrier.tLambda
-	v[colFreeEnergy], v[colExcess] = freeEnergy(alpha, t, best.tLambda), found.star.tLambda-found.zero.tLambda
-	// The replicon goes as (1 − m)/T, which is all rounding if both are tiny.
-	if t > 0 && max(t, 1-found.star.m) > 1e-8 {
-		v[colRepliconStar] = found.star.replicon
-	}
-	if req.Detail && alpha > 0 {
-		if err := s.law(alpha, t, best.m, steps, tol, req, out); err != nil {
-			return err
-		}
-		out.Tables = nameState(out.Tables, best.m)
-	}
-	return nil
-}
-
-func (s *hopfieldSolver) slice(alpha, t, m float64, steps int, tol float64, req *kernel.Request, out *kernel.Result) error {
-	found, err := solve(&s.parisi, alpha, parisi.Problem{T: t, M: []float64{math.Abs(m)}, Steps: steps}, goalOf(tol))
-	if err != nil {
-		return err
-	}
-	v, tLambda, field := out.Values, found.Value+m*m/2, odd(found.Field, m)
-	v[colTLambda], out.Error = tLambda, found.Error+2e-16
-	v[colFreeEnergy], v[colField], v[colSlope] = freeEnergy(alpha, t, tLambda), field, m-field
-	support(v[colSupport:], &found, m*m)
-	v[colQMean] = min(max(1-t*found.Chi, m*m), 1)
-	if alpha == 0 {
-		v[colQMean] = m * m
-	}
-	if t > 0 {
-		v[colLambda], v[colH], v[colRadius] = finite(tLambda/t), finite(field/t), finite(1+2*found.Energy/(alpha*t))
-	}
-	if alpha > 0 && (req.Detail || req.Want[colGap] && t > 0) {
-		return s.law(alpha, t, m, steps, tol, req, out)
-	}
-	return nil
-}
-
-// law fills in what needs an actual staircase: the gap, and the tables.
-func (s *hopfieldSolver) law(alpha, t, m float64, steps int, tol float64, req *kernel.Request, out *kernel.Result) error {
-	coupling := parisi.Hopfield{Alpha: alpha}
-	law, err := s.parisi.Law(parisi.Problem{Coupling: coupling, T: t, M: []float64{math.Abs(m)}, Steps: steps}, goalOf(max(tol, 1e-9)))
-	if err != nil {
-		return err
-	}
-	if req.Want[colGap] {
-		gap, err := s.parisi.Gap(law, coupling)
-		if err != nil {
-			return err
-		}
-		out.Values[colGap] = finite(gap)
-	}
-	if req.Detail {
-		out.Tables, err = tables(&s.parisi, law, t, m, pathRadius(alpha, t, &law.Solution))
+	if err == nil && call.Detail {
+		call.Tables, err = tables(&s.parisi, law, a.m)
 	}
 	return err
 }

@@ -1,9 +1,8 @@
-// Package hopfield holds the kernels that rest on the Parisi solver: the Hopfield
-// model's slices, phases and capacity, its fixed-radius and several-pattern forms, and the SK model.
+// Package hopfield holds the kernels that rest on the Parisi solver: the Hopfield model's slices, phases and
+// capacity, its fixed-radius and several-pattern forms, and the SK model. docs/hopfield.md has the equations.
 //
-// Λ(m) is the log partition function a spin at overlap m with the binary pattern,
-// and field(m) = m − TΛ′(m). Every point is solved from cold, so that its digits
-// do not depend on the sweep that it is part of.
+// Λ(m) is the log partition function per spin at overlap m with the binary pattern, and field(m) = m − TΛ′(m).
+// A slice is the solution at one m. No point starts from another, so its digits do not depend on its sweep.
 package hopfield
 
 import (
@@ -13,12 +12,30 @@ import (
 	"github.com/phasescan/phasescan/core/solvers/parisi"
 )
 
-// version is that of every kernel here, since they share one solver.
-const version = "2"
+const (
+	version    = "2"  // of every kernel here, since they share one solver
+	defaultTol = 1e-9 // also the tightest that a --detail law is solved to
+	otherTol   = 100  // times tol, for first derivatives, which converge more slowly than the stationary value
+	endsTol    = 1e-4 // for the ends of the support, which converge more slowly still
+)
 
 // Kernels lists the package's kernels.
 func Kernels() []kernel.Kernel {
 	return []kernel.Kernel{hopfieldKernel(), capacityKernel(), mixedKernel(), typesKernel(), skKernel()}
+}
+
+// point holds the parameters of any kernel here.
+type point struct{ alpha, t, m, gamma, overlaps, scale, steps, tol kernel.Value }
+
+func (p *point) stepCount() int {
+	if p.steps.Word != "" {
+		return parisi.Full
+	}
+	return int(p.steps.Number)
+}
+
+func input(p kernel.Param, field func(*point) *kernel.Value) kernel.Input[point] {
+	return kernel.Input[point]{Param: p, Field: field}
 }
 
 func within(low, high float64) kernel.Range {
@@ -29,95 +46,78 @@ func positive(high float64) kernel.Range {
 	return kernel.Range{Min: kernel.Open(0), Max: kernel.Closed(high)}
 }
 
-func alphaParam(r kernel.Range) kernel.Param {
-	return kernel.Param{Name: "alpha", Aliases: []string{"α"}, Symbol: "load α", Help: "Gaussian patterns a spin", Range: r, Required: true}
+func alphaInput(r kernel.Range) kernel.Input[point] {
+	return input(kernel.Param{Name: "alpha", Aliases: []string{"α"}, Symbol: "load α", Help: "Gaussian patterns per spin", Range: r, Required: true},
+		func(p *point) *kernel.Value { return &p.alpha })
 }
 
-func temperatureParam() kernel.Param {
-	return kernel.Param{Name: "T", Aliases: []string{"temperature"}, Symbol: "temperature T", Help: "temperature", Range: within(0, 100), Required: true}
+func overlapInput(help string) kernel.Input[point] {
+	return input(kernel.Param{Name: "m", Symbol: "overlap m", Help: help, Range: within(-1, 1)}, func(p *point) *kernel.Value { return &p.m })
 }
 
-func overlapParam(help string) kernel.Param {
-	return kernel.Param{Name: "m", Symbol: "overlap m", Help: help, Range: within(-1, 1)}
-}
-
-func stepsParam() kernel.Param {
-	return kernel.Param{
+var (
+	temperatureInput = input(kernel.Param{
+		Name: "T", Aliases: []string{"temperature"}, Symbol: "temperature T", Help: "temperature", Range: within(0, 100), Required: true,
+	}, func(p *point) *kernel.Value { return &p.t })
+	stepsInput = input(kernel.Param{
 		Name: "steps", Symbol: "steps", Help: "steps of replica symmetry breaking; 0 is replica symmetric",
-		Shape: kernel.Integer, Range: within(0, parisi.MostSteps), Words: []string{"full"}, Default: kernel.Named("full"),
-	}
-}
-
-func tolParam() kernel.Param {
-	return kernel.Param{
+		Shape: kernel.Integer, Range: within(0, parisi.MaxSteps), Words: []string{"full"}, Default: kernel.Named("full"),
+	}, func(p *point) *kernel.Value { return &p.steps })
+	tolInput = input(kernel.Param{
 		Name: "tol", Symbol: "tolerance", Help: "absolute error of the main value; most others are held to 100·tol",
-		Range: within(1e-12, 1e-4), Default: kernel.Num(1e-9),
-	}
-}
+		Range: within(1e-12, 1e-4), Default: kernel.Num(defaultTol),
+	}, func(p *point) *kernel.Value { return &p.tol })
+)
 
-func number(name, symbol, help string) kernel.Column {
-	return kernel.Column{Name: name, Symbol: symbol, Help: help}
-}
-
-// supportColumns describe the optimal law of the overlap, and support fills them.
-func supportColumns() []kernel.Column {
-	return []kernel.Column{
-		number("q_min", "lowest overlap q", "lower end of the overlap's support, to 1e-4"),
-		number("q_max", "highest overlap q", "upper end of the overlap's support, to 1e-4"),
-		{Name: "rsb", Symbol: "symmetry broken", Help: "whether replica symmetry is broken", Type: kernel.Flag},
-	}
-}
-
-func support(cells []float64, s *parisi.Solution, square float64) {
-	// The support lies in [m², 1], which rounding alone could leave.
-	cells[0] = min(max(s.QMin, square), 1)
-	cells[1] = min(max(s.QMax, cells[0]), 1)
-	cells[2] = 0
-	if s.Broken {
-		cells[2] = 1
-	}
-}
-
-func stepsOf(v kernel.Value) int {
-	if v.Word != "" {
-		return parisi.Full
-	}
-	return int(v.Number)
-}
-
-// goalOf is what the columns promise at a tolerance.
-func goalOf(tol float64) parisi.Goal {
-	return parisi.Goal{Value: tol, Field: 100 * tol, Bulk: 100 * tol, Ends: 1e-4}
-}
-
-// finite is x, or NaN for an empty cell if x is infinite.
-func finite(x float64) float64 {
-	if math.IsInf(x, 0) {
+// number is a real column. Its cell is empty where the value is infinite.
+func number[A any](name, symbol, help string, value func(*A) float64) kernel.Output[A] {
+	return kernel.Output[A]{Column: kernel.Column{Name: name, Symbol: symbol, Help: help}, Cell: func(a *A) float64 {
+		if x := value(a); !math.IsInf(x, 0) {
+			return x
+		}
 		return math.NaN()
-	}
-	return x
+	}}
 }
 
-// odd extends to m a field that was found at |m|.
-func odd(field, m float64) float64 {
+// slice is the solution at a fixed overlap m. Unlike the solver's, its Field has the sign of m.
+type slice struct {
+	parisi.Solution
+	alpha, t, m float64
+}
+
+func newSlice(s parisi.Solution, p *parisi.Problem, alpha, m float64) slice {
+	// The support lies in [m², 1], which rounding alone could leave.
+	s.QMin = min(max(s.QMin, p.MeanSquare()), 1)
+	s.QMax = min(max(s.QMax, s.QMin), 1)
 	if m < 0 {
-		field = -field
+		s.Field = -s.Field
 	}
-	return finite(field)
+	return slice{s, alpha, p.T, m}
 }
 
-// cold is a kernel.Solver that keeps scratch space but no warm starts.
-type cold struct {
-	parisi.Solver
-	solve func(s *parisi.Solver, req *kernel.Request, out *kernel.Result) error
+// supportOutputs describe the optimal law of the overlap.
+func supportOutputs[A any](of func(*A) *slice) []kernel.Output[A] {
+	return []kernel.Output[A]{
+		number("q_min", "lowest overlap q", "lower end of the overlap's support, to 1e-4", func(a *A) float64 { return of(a).QMin }),
+		number("q_max", "highest overlap q", "upper end of the overlap's support, to 1e-4", func(a *A) float64 { return of(a).QMax }),
+		{Column: kernel.Column{Name: "rsb", Symbol: "symmetry broken", Help: "whether replica symmetry is broken", Type: kernel.Flag}, Cell: func(a *A) float64 {
+			if of(a).Broken {
+				return 1
+			}
+			return 0
+		}},
+	}
 }
 
-func (*cold) Reset() {}
-
-func (c *cold) Solve(req *kernel.Request, out *kernel.Result) error {
-	return c.solve(&c.Solver, req, out)
+// tolerance is what the columns promise.
+func tolerance(tol float64) parisi.Tolerance {
+	return parisi.Tolerance{Value: tol, Field: otherTol * tol, Means: otherTol * tol, Ends: endsTol}
 }
 
-func solverOf(solve func(*parisi.Solver, *kernel.Request, *kernel.Result) error) func() kernel.Solver {
-	return func() kernel.Solver { return &cold{solve: solve} }
+// withSolver gives each thread a solver of its own.
+func withSolver[A any](solve func(*parisi.Solver, *point, *kernel.Call, *A) error) func() func(*point, *kernel.Call, *A) error {
+	return func() func(*point, *kernel.Call, *A) error {
+		s := new(parisi.Solver)
+		return func(p *point, call *kernel.Call, a *A) error { return solve(s, p, call, a) }
+	}
 }

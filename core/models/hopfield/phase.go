@@ -29,9 +29,15 @@ type survey struct {
 // glassMargin is positive below the spin-glass temperature.
 func glassMargin(alpha, t float64) float64 { return 1 + math.Sqrt(alpha) - t }
 
-// surveyAt searches the landscape. Unless whole is set, it finds the phase and no more.
-func surveyAt(solver *parisi.Solver, alpha, t float64, steps int, tol float64, whole bool) (survey, error) {
-	nan := math.NaN()
+const (
+	noWellLoad = 0.2   // is safely above the largest capacity, 0.1382
+	phaseTol   = 1e-5  // of TΛ(0), which nearly always decides the phase
+	contestTol = 1e-11 // of TΛ(0), where a looser solve cannot tell it from TΛ(m*)
+)
+
+// survey searches the landscape. Unless whole is set, it finds the phase and no more.
+func (key landscapeKey) survey(solver *parisi.Solver, whole bool) (survey, error) {
+	alpha, t, nan := key.alpha, key.t, math.NaN()
 	none := state{nan, nan, nan, nan}
 	s := survey{paramagnet, nan, none, none, none}
 	if alpha == 0 {
@@ -40,17 +46,16 @@ func surveyAt(solver *parisi.Solver, alpha, t float64, steps int, tol float64, w
 			return s, nil
 		}
 		m, err := curieWeiss(t)
-		s.phase, s.star = stable, state{m, m*m/2 - t*rate(m), 1, 1e-15}
+		s.phase, s.star = stable, state{m, m*m/2 - t*rate(m), 1, rounding}
 		return s, err
 	}
 	if glassMargin(alpha, t) > 0 {
 		s.phase = spinGlass
 	}
-	l := landscape{solver: solver, alpha: alpha, t: t, steps: steps, tol: tol, signOnly: !whole}
+	l := landscape{solver: solver, landscapeKey: key, signOnly: !whole}
 	peak := scalar.Sample{Y: math.Inf(-1)}
 	var err error
-	// There is no well for T ≥ 1, and the capacity never reaches 0.14.
-	if whole || t < 1 && alpha < 0.2 {
+	if whole || t < 1 && alpha < noWellLoad {
 		if peak, err = l.peak(); err != nil {
 			return s, err
 		}
@@ -64,13 +69,12 @@ func surveyAt(solver *parisi.Solver, alpha, t float64, steps int, tol float64, w
 	if !whole && !well {
 		return s, nil
 	}
-	accuracy := tol
+	accuracy := key.tol
 	if !whole {
-		accuracy = max(tol, 1e-5)
+		accuracy = max(key.tol, phaseTol)
 	}
 	var limit float64
-	// A close contest is settled by a tighter solve.
-	for _, accuracy := range [...]float64{accuracy, min(tol, 1e-11)} {
+	for _, accuracy := range [...]float64{accuracy, min(key.tol, contestTol)} {
 		if s.zero, limit, err = l.zero(accuracy); err != nil {
 			return s, err
 		}

@@ -58,7 +58,7 @@ func (d *dice) instability(alpha, m float64) float64 {
 	low, high := 1e-6, 3.0
 	for range 40 {
 		mid := math.Sqrt(low * high)
-		s, _ := solve(&d.solver, alpha, parisi.Problem{T: mid, M: []float64{m}}, goalOf(1e-4))
+		s, _ := solve(&d.solver, alpha, parisi.Problem{T: mid, M: []float64{m}}, tolerance(1e-4))
 		if s.Replicon < 0 {
 			low = mid
 		} else {
@@ -69,7 +69,7 @@ func (d *dice) instability(alpha, m float64) float64 {
 }
 
 func (d *dice) steps() string {
-	return "steps=" + strconv.Itoa(int(d.oneOf(0, 1, 1, 2, 2, 3, math.Floor(d.log(4, parisi.MostSteps+1)))))
+	return "steps=" + strconv.Itoa(int(d.oneOf(0, 1, 1, 2, 2, 3, math.Floor(d.log(4, parisi.MaxSteps+1)))))
 }
 
 // mustSolve fails the test, and carries on, unless the point is solved with an error within the default tolerance.

@@ -8,35 +8,32 @@ import (
 )
 
 func skKernel() kernel.Kernel {
-	m := overlapParam("magnetisation")
+	m := overlapInput("magnetisation")
 	m.Symbol, m.Default = "magnetisation m", kernel.Num(0)
-	return kernel.Kernel{
-		NewSolver: solverOf(solveSK),
+	return kernel.Model[point, slice]{
+		NewSolver: withSolver(solveSK),
+		Inputs:    []kernel.Input[point]{temperatureInput, m, stepsInput, tolInput},
+		Outputs: append([]kernel.Output[slice]{
+			number("free_energy", "free energy f", "free energy per spin at magnetisation m", func(s *slice) float64 { return -s.Value - s.t*math.Ln2 }),
+			number("energy", "energy", "energy of the couplings, per spin", func(s *slice) float64 { return 0 - s.Energy }),
+			number("field", "field", "∂f/∂m: the external field that gives m", func(s *slice) float64 { return s.Field }),
+		}, supportOutputs(func(s *slice) *slice { return s })...),
 		Description: kernel.Description{
 			Name: "sk", Version: version,
 			Summary:     "Sherrington–Kirkpatrick model at fixed magnetisation, on the same Parisi solver",
 			Conventions: "Couplings have variance 1/N, so the glass temperature is 1 and f is −0.7632 at T = 0. f does not include the field's energy.",
-			Params:      []kernel.Param{temperatureParam(), m, stepsParam(), tolParam()},
-			Columns: append([]kernel.Column{
-				number("free_energy", "free energy f", "free energy a spin at magnetisation m"),
-				number("energy", "energy", "energy of the couplings, a spin"),
-				number("field", "field", "∂f/∂m: the external field that gives m"),
-			}, supportColumns()...),
-			Figures: []kernel.Figure{{Axes: []string{"T", "m"}, Value: "free_energy"}},
-			Blocks:  []kernel.BlockRule{{Points: 8}},
+			Figures:     []kernel.Figure{{Axes: []string{"T", "m"}, Value: "free_energy"}},
+			Blocks:      []kernel.BlockRule{{Points: 8}},
 		},
-	}
+	}.Kernel()
 }
 
-func solveSK(s *parisi.Solver, req *kernel.Request, out *kernel.Result) error {
-	t, m := req.Point[0].Number, req.Point[1].Number
-	p := parisi.Problem{Coupling: parisi.SK{}, T: t, M: []float64{math.Abs(m)}, Steps: stepsOf(req.Point[2])}
-	found, err := s.Solve(p, goalOf(req.Point[3].Number))
+func solveSK(s *parisi.Solver, in *point, call *kernel.Call, out *slice) error {
+	p := parisi.Problem{Covariance: skCovariance{}, T: in.t.Number, M: []float64{math.Abs(in.m.Number)}, Steps: in.stepCount()}
+	found, err := s.Solve(p, tolerance(in.tol.Number))
 	if err != nil {
 		return err
 	}
-	v := out.Values
-	v[0], v[1], v[2], out.Error = -found.Value-t*math.Ln2, 0-found.Energy, odd(found.Field, m), found.Error
-	support(v[3:], &found, m*m)
-	return detail(s, p, m, func(*parisi.Solution) float64 { return 0 }, req, out)
+	*out, call.Error = newSlice(found, &p, 0, in.m.Number), found.Error
+	return detail(s, p, out.m, call)
 }

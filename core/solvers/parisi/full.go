@@ -1,176 +1,87 @@
 package parisi
 
 import (
-	"fmt"
 	"math"
 
-	"github.com/phasescan/phasescan/core/scalar"
+	"github.com/phasescan/phasescan/core/solvers/parisi/pde"
 )
 
-// full solves for full breaking, from the unstable symmetric solution that s.ising
-// holds. If breaking is too slight to matter, resolved is false and that solution stands.
-func (s *Solver) full(p Problem, goal Goal, symmetric Solution) (out Solution, resolved bool, err error) {
-	c := &s.smooth
-	c.Solver, c.Problem, c.square = s, p, meanSquare(p.M)
-	v := symmetric.Variance
-	computed := max(p.T, chill*math.Sqrt(v))
-	thaw := s.thaw(p, goal, symmetric, computed)
-	c.t = max(computed, thaw.t)
-	instability := (1-symmetric.Replicon)*max(p.T, frozen*computed)/c.t - 1
-	const least = 0.3 // the instability worth solving for at a raised temperature
-	if onset := (1 + instability) * c.t; instability < least && (onset-p.T)*symmetric.Chi > 0.8*goal.Ends {
-		// The support's lower end stays about where breaking sets in, which is too far from the symmetric overlap.
-		c.t = max(computed, onset/(1.01+least))
-		instability = onset/c.t - 1
+// Instability is minus the replicon. At low T it is onset/T − 1, where symmetry breaks below the temperature onset.
+const (
+	minInstability   = 0.3   // at a raised temperature, below which breaking changes less than raising it does
+	roughInstability = 0.02  // below which the rough resolution cannot see the support
+	noInstability    = 1e-13 // is rounding
+	maxRelativeT     = 0.02  // T/√V, up to which the low-temperature estimates hold
+	topStepShare     = 0.05  // the top of k steps stays wide against a T below this share of its scale, over k²
+
+	// A support narrower than this, over T², is taken for one atom. Rounding hides any below the first.
+	minSupport, maxNeglectedSupport = 5e-6, 2e-5
+)
+
+// solveFull solves for full breaking, from the unstable symmetric solution that was just evaluated.
+// If breaking is too slight to matter, it returns that solution with larger errors.
+func (s *Solver) solveFull(tol Tolerance, symmetric Solution) (out Solution, matters bool, err error) {
+	p, c, v, lowestT := &s.problem, &s.marginality, symmetric.Variance, s.t
+	c.Solver, c.meanSquare = s, p.MeanSquare()
+	effectiveT, valueError, fieldError := s.effectiveT(tol, symmetric)
+	s.t = max(lowestT, effectiveT)
+	instability := (1-symmetric.Replicon)*max(p.T, zeroT*lowestT)/s.t - 1
+	// QMin stays about where breaking sets in. If that is too far from the symmetric overlap, solve just cold enough to see it.
+	if onset := (1 + instability) * s.t; instability < minInstability && (onset-p.T)*symmetric.Chi > errorBudget*tol.Ends {
+		s.t = max(lowestT, onset/(1.01+minInstability))
+		instability = onset/s.t - 1
 	}
-	if c.t > p.T && instability < least {
-		symmetric.Error += 2 * thaw.value
-		symmetric.SlopeError += 2 * thaw.slope
+	if s.t > p.T && instability < minInstability {
+		symmetric.Error, symmetric.FieldError = symmetric.Error+2*valueError, symmetric.FieldError+2*fieldError
 		return symmetric, false, nil
 	}
-	if p.Steps != Full && c.t > p.T {
-		// The top step must still be wide against the temperature.
-		scale := min(c.t*(1+instability), math.Sqrt(p.Coupling.stiffness()))
-		colder := max(p.T, min(c.t, 0.05*scale/float64(p.Steps*p.Steps)))
-		c.t, instability = colder, (1+instability)*c.t/colder-1
+	if p.Steps != Full && s.t > p.T {
+		scale := min(s.t*(1+instability), math.Sqrt(s.constants.TopSlope))
+		colder := max(p.T, min(s.t, topStepShare*scale/float64(p.Steps*p.Steps)))
+		s.t, instability = colder, (1+instability)*s.t/colder-1
 	}
-	// The support is about instability·T² wide, or all of [0, v] at m = 0.
-	slight := min(max(math.Sqrt(goal.slope())/2, 5e-6), 2e-5)
-	narrow := func(width float64) (Solution, bool, error) {
-		part := width / (c.t * c.t)
-		symmetric.Error += part * part * part
-		symmetric.SlopeError += part * part
+
+	// The support is about instability·T² wide, or all of [0, v] at m = 0. It moves the value by the cube of that share, and the field by the square.
+	negligible := min(max(math.Sqrt(tol.derivative())/2, minSupport), maxNeglectedSupport) * s.t * s.t
+	width, measurable := min(v, negligible), v >= negligible && (c.meanSquare == 0 || instability >= noInstability)
+	if measurable {
+		if s.pde.Resolution == pde.Rough && instability < roughInstability {
+			s.pde.Resolution = pde.Normal
+		}
+		if width, err = c.estimateSupport(v, instability); err != nil {
+			return out, false, err
+		}
+	}
+	if share := width / (s.t * s.t); !measurable || width < negligible {
+		symmetric.Error, symmetric.FieldError = symmetric.Error+share*share*share, symmetric.FieldError+share*share
 		return symmetric, false, nil
 	}
-	if v < slight*c.t*c.t || c.square > 0 && instability < 1e-13 {
-		return narrow(min(v, slight*c.t*c.t))
+	if err = c.start(width); err == nil {
+		out, err = c.extrapolate(tol, symmetric.Energy)
 	}
-	if c.ising.grade == rough && instability < 0.02 {
-		c.ising.grade = normal
+	if s.t > p.T {
+		out.Error, out.FieldError = out.Error+valueError, out.FieldError+fieldError
 	}
-	width, err := c.width(v, instability)
-	if err != nil {
-		return out, false, err
-	}
-	if width < slight*c.t*c.t {
-		return narrow(width)
-	}
-	if err := c.start(width); err != nil {
-		return out, false, err
-	}
-	if out, err = c.extrapolate(goal, symmetric.Energy); err != nil {
-		return out, false, err
-	}
-	if c.t > p.T {
-		out.Error += thaw.value
-		out.SlopeError += thaw.slope
-	}
-	return out, true, nil
+	return out, err == nil, err
 }
 
-// thaw is the highest temperature that stands in for every lower one, and what that costs in accuracy.
-type thaw struct{ t, value, slope float64 }
-
-// thaw uses that the entropy is at most 1.7·T·P(0) for a density P of local
-// fields, and that marginality holds P(0) below T/w².
-func (s *Solver) thaw(p Problem, goal Goal, symmetric Solution, computed float64) thaw {
-	stiffness, v := p.Coupling.stiffness(), symmetric.Variance
-	if stiffness == 0 || computed > 0.02*math.Sqrt(v) {
-		return thaw{}
+// effectiveT returns the highest temperature that stands in for every lower one, at a tenth of the tolerance, and those errors.
+// The entropy is at most entropyPerDensity·T·P(0) for a density P of local fields, and marginality holds P(0) below T/TopSlope.
+func (s *Solver) effectiveT(tol Tolerance, symmetric Solution) (t, valueError, fieldError float64) {
+	const entropyPerDensity = 1.7 // π²/6, rounded up
+	const sech4 = 0.75            // one over the integral of sech⁴, which turns T·E f″² into P(0)
+	topSlope, v, trueT := s.constants.TopSlope, symmetric.Variance, s.problem.T
+	if topSlope == 0 || s.t > maxRelativeT*math.Sqrt(v) {
+		return 0, 0, 0
 	}
-	density := 0.75 * computed * s.ising.atoms[0].chi2
-	// The density moves with m, which gives the field's share of the error.
-	leverage := 3 + (s.ising.strongestField()+math.Sqrt(v))/(v*density)
-	value := min(goal.Value, goal.slope()/leverage, goal.energy(symmetric.Energy)) / 10
-	t := min(max(math.Sqrt(value/(0.85*density)), math.Cbrt(2*value*stiffness)), 0.02*math.Sqrt(v))
-	// The top of the support is at about 1 − 1.5·T·t/w², and never below the symmetric overlap.
-	if p.T*symmetric.Chi > goal.Ends/2 {
-		t = min(t, p.T+goal.Ends*stiffness/(3*p.T))
+	density := sech4 * s.t * s.pde.Atoms[0].Chi2
+	// The field's error is the value's, times a bound on ∂log P(0)/∂m.
+	fieldPerValue := 3 + (s.pde.LargestField()+math.Sqrt(v))/(v*density)
+	valueError = min(tol.Value, tol.derivative()/fieldPerValue, tol.energy(symmetric.Energy)) / 10
+	t = min(max(math.Sqrt(valueError/(entropyPerDensity/2*density)), math.Cbrt(2*valueError*topSlope)), maxRelativeT*math.Sqrt(v))
+	// QMax is about 1 − 1.5·T·t/TopSlope, and never below the symmetric overlap. Half its tolerance may go here.
+	if trueT*symmetric.Chi > tol.Ends/2 {
+		t = min(t, trueT+tol.Ends*topSlope/(3*trueT))
 	}
-	return thaw{t, value, value * leverage}
-}
-
-// width estimates V − v₀: it finds the foot's v₀ with the symmetric variance on top and x = 0.
-func (c *smooth) width(v, instability float64) (float64, error) {
-	if c.square == 0 {
-		return v, nil
-	}
-	st := &c.stairs
-	st.resize(1)
-	st.X[0] = 0
-	guess := instability * (2 + instability) * c.t * c.t / 1.6
-	// The foot's equation is a small difference when m is.
-	if c.square < 1e-3*v/(v+c.t*c.t) {
-		c.ising.grade = fine
-	}
-	_, err := scalar.Descend(func(odds float64) (float64, error) {
-		st.Floor, st.Gap[0] = v/(1+math.Exp(odds)), v/(1+math.Exp(-odds))
-		err := c.ising.evaluate(st, c.t, c.M, plain)
-		return c.foot(), err
-	}, min(math.Log(guess/v), 1), 1, -80, 40, 0.1)
-	return st.Gap[0], err
-}
-
-// start lays the coarsest staircase, with the slopes that marginality asks of x = 0.
-func (c *smooth) start(width float64) error {
-	c.cells = 2 * int(math.Ceil(math.Log1p(width/(c.t*c.t))/3.5))
-	nw := &c.newton
-	nw.z = append(resize(nw.z, c.cells), math.Log(width))
-	if c.square > 0 {
-		nw.z = append(nw.z, math.Log(c.stairs.Floor))
-	}
-	nw.r, nw.inverse, nw.central = resize(nw.r, len(nw.z)), nw.inverse[:0], false
-	slopes := nw.z[:c.cells]
-	clear(slopes)
-	c.scale = 1
-	for range 2 {
-		if err := evaluate(c, nw.z, nw.r); err != nil {
-			return err
-		}
-		largest := 0.0
-		for i := range slopes {
-			slopes[i] -= nw.r[i]
-			largest = max(largest, slopes[i])
-		}
-		for i := range slopes {
-			slopes[i] /= largest
-		}
-		c.scale *= largest
-	}
-	return nil
-}
-
-// extrapolate solves ever finer staircases until their limit meets the goal.
-// energy is about the size of Solution.Energy.
-func (c *smooth) extrapolate(goal Goal, energy float64) (Solution, error) {
-	var table romberg
-	base := c.cells / 2
-	var out Solution
-	valueTol := math.Sqrt(min(goal.Value, 1e-4)) / 100
-	tol := min(goal.slope()/100, valueTol)
-	for level, factor := range [...]int{2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64} {
-		if level > 0 {
-			c.refine(base * factor)
-		}
-		c.lay(c.newton.z)
-		c.weigh(tol / valueTol)
-		// Steps leave the value a small gradient, so it also feels the miss itself.
-		gradient := math.Pow(min(1, math.Exp(c.newton.z[c.cells])/(c.t*c.t))/float64(c.cells), 2)
-		newtonTol := min(tol, goal.Value/15/min(gradient, 1.0/36))
-		c.watchEnergy(newtonTol / (goal.energy(energy) / 100))
-		miss, err := c.newton.solve(c, newtonTol)
-		if err != nil {
-			return out, err
-		}
-		step := c.report(c.Problem, c.t, math.Sqrt(c.ising.atoms[0].chi2))
-		step.SlopeError = miss
-		inGain := miss * valueTol / tol
-		step.Error += inGain*inGain + miss*gradient
-		var bulk, ends float64
-		out, bulk, ends = table.add(factor, step, c.t)
-		if out.Error <= 0.8*goal.Value && out.SlopeError <= 0.8*goal.Field && bulk <= goal.Bulk && ends <= goal.Ends/2 && c.cells >= min(c.Steps, 8) {
-			return out, nil
-		}
-	}
-	return out, fmt.Errorf("finer staircases leave an error of %.1e in the free energy and %.1e in the field", out.Error, out.SlopeError)
+	return t, valueError, valueError * fieldPerValue
 }

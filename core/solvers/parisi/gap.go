@@ -3,70 +3,83 @@ package parisi
 import (
 	"math"
 	"slices"
+
+	"github.com/phasescan/phasescan/core/solvers/parisi/pde"
 )
 
-// Gap bounds, by convexity, how far the objective at a Hopfield law lies above
-// its minimum TΦ. It is a floating-point bound, and NaN below T = 1e-7, where rounding swamps it.
-//
-// The objective's derivative in the law is the potential U(w) = ½∫(αR − z⁻¹)dw,
-// and the bound is β·(max U − mean U), with the mean under the law.
-func (s *Solver) Gap(l *Law, h Hopfield) (float64, error) {
-	t, ms, g := l.problem.T, l.problem.M, &s.ising
-	if t < 1e-7 {
-		return math.NaN(), nil
-	}
-	if meanSquare(ms) == 1 {
-		return 0, nil
-	}
-	g.grade = fine
-	if err := g.evaluate(&l.Staircase, t, ms, plain); err != nil {
-		return 0, err
-	}
-	// Beyond αR(1) the potential falls. Far beyond the law, 1 − z is all but zero.
-	top := l.Top()
-	end := max(top+h.Alpha*t*g.topChi/(1-g.topChi), top+t*t/100)
-	split, atoms := l.surround(t, min(end-top, 20*t*t))
-	if err := g.evaluate(&split, t, ms, withDeficits); err != nil {
-		return 0, err
-	}
+// VariancePath is a model's variance as a function of the overlap, under the law that starts at q0 and has the
+// slope xs[i] over each rise dqs[i], up to q = 1. It returns the variance at q0 and after each rise, and its
+// integral over each. Both are nil if the law is outside the model's domain.
+type VariancePath func(q0 float64, xs, dqs []float64) (variances, integrals []float64)
 
-	// d is D(w), which rises by x a unit of overlap and is 1 at w = 1.
-	n := len(split.X)
-	d := 1 - g.topChi
-	for i, x := range split.X {
-		d -= x * (g.atoms[i].spare - g.atoms[i+1].spare)
+// at follows the path under the slopes of s and the overlaps that e found at temperature t.
+func (path VariancePath) at(t float64, s *pde.Staircase, e *pde.Evaluator) (variances, integrals []float64) {
+	var dqs []float64
+	for i := range s.X {
+		dqs = append(dqs, e.Atoms[i].OneMinusQ-e.Atoms[i+1].OneMinusQ)
 	}
-	if !(d > 0) {
-		return math.Inf(1), nil
-	}
-	potential := make([]float64, n+1)
-	v, r, highest := split.Floor, h.Alpha*g.bottom/(d*d), 0.0
-	for i, gap := range split.Gap {
-		spare := g.atoms[i].spare
-		dz := spare - g.atoms[i+1].spare
-		next := d + split.X[i]*dz
-		sphere := r*dz + h.Alpha*dz*dz/(d*d)*logRemainder(1-next/d)
-		rise := (sphere - (v+gap)*dz + gap*spare - g.deficits[i]) / 2
-		before := dz * (r - v) / 2
-		v, r, d = v+gap, r+h.Alpha*dz/(d*next), next
-		potential[i+1] = potential[i] + rise
-		highest = max(highest, potential[i+1], potential[i]+crest(rise, before, dz*(r-v)/2))
-	}
-	highest = max(highest, potential[n]+max(0, end-v)*g.atoms[n].spare/2)
-
-	mean, below := 0.0, 0.0
-	for i, at := range atoms {
-		upTo := 1.0
-		if i < len(l.X) {
-			upTo = t * l.X[i]
-		}
-		mean, below = mean+(upTo-below)*potential[at], upTo
-	}
-	return max(0, highest-mean)/t + 1e-14*(1+end/t), nil
+	return path(e.Q0, append(slices.Clone(s.X), 1/t), append(dqs, t*e.TopChi))
 }
 
-// crest is the peak of the cubic on [0, 1] that starts at 0 and ends at rise with these slopes, or 0 if it has none.
-func crest(rise, before, after float64) float64 {
+const (
+	minGapT            = 1e-7     // below it rounding swamps the gap, which is divided by T
+	gapRounding        = 1e-14    // of the potential, relative to the variance
+	minReach, maxReach = 0.01, 20 // of the search beyond the top, over T²; after the second 1 − E f′² is all but zero
+	belowLowest        = 1000     // the search starts at the lowest atom's variance over this
+	minParts           = 8        // into which a step is cut, with four more for each unit of log(V − v + T²)
+	partsBeyond        = 16       // into which the reach beyond the top is cut
+	halvings           = 14       // of the parts beside the end atoms, where the potential peaks if they are barely unstable
+)
+
+// Gap bounds how far the objective at a law lies above its minimum, by equation (6). It rests on convexity
+// in the law (Auffinger and Chen, arXiv:1402.5132). It is a floating-point bound, and NaN below T = 1e-7.
+func (s *Solver) Gap(l *Law, path VariancePath) (float64, error) {
+	t, ms, e := l.Problem.T, l.Problem.M, &s.pde
+	if t < minGapT {
+		return math.NaN(), nil
+	}
+	if l.Problem.MeanSquare() == 1 {
+		return 0, nil
+	}
+	e.Resolution = pde.Fine
+	if err := e.Evaluate(&l.Staircase, t, ms, pde.MomentsOnly); err != nil {
+		return 0, err
+	}
+	model, _ := path.at(t, &l.Staircase, e)
+	if model == nil {
+		return math.Inf(1), nil
+	}
+	// The potential falls beyond the model's variance at q = 1.
+	reach := max(model[len(model)-1]-model[len(model)-2], minReach*t*t)
+	fine, atoms := l.subdivide(t, min(reach, maxReach*t*t))
+	if err := e.Evaluate(&fine, t, ms, pde.WithIntegrals); err != nil {
+		return 0, err
+	}
+	model, integrals := path.at(t, &fine, e)
+	if model == nil {
+		return math.Inf(1), nil
+	}
+
+	n, v, highest, end := len(fine.X), fine.V0, 0.0, l.Top()+reach
+	potential := make([]float64, n+1)
+	for i, dv := range fine.DV {
+		oneMinusQ := e.Atoms[i].OneMinusQ
+		dq := oneMinusQ - e.Atoms[i+1].OneMinusQ
+		rise := (integrals[i] - (v+dv)*dq + dv*oneMinusQ - e.Integrals[i]) / 2
+		potential[i+1] = potential[i] + rise
+		highest = max(highest, potential[i+1], potential[i]+cubicPeak(rise, dq*(model[i]-v)/2, dq*(model[i+1]-(v+dv))/2))
+		v += dv
+	}
+	highest = max(highest, potential[n]+max(0, end-v)*e.Atoms[n].OneMinusQ/2)
+	mean, below := 0.0, 0.0
+	for i, x := range append(slices.Clone(l.X), 1/t) {
+		mean, below = mean+(t*x-below)*potential[atoms[i]], t*x
+	}
+	return max(0, highest-mean)/t + gapRounding*(1+end/t), nil
+}
+
+// cubicPeak is about the peak of the cubic on [0, 1] that goes from 0 to rise with these end slopes, or 0 if it has none.
+func cubicPeak(rise, before, after float64) float64 {
 	if !(before > 0 && after < 0) {
 		return 0
 	}
@@ -74,49 +87,41 @@ func crest(rise, before, after float64) float64 {
 	return u*u*(3-2*u)*rise + u*(1-u)*(before*(1-u)-after*u)
 }
 
-// surround returns the same law on a finer staircase that runs from near zero to
-// beyond the top, and the places of the law's atoms in it.
-func (l *Law) surround(t, beyond float64) (split Staircase, atoms []int) {
-	cut := func(gap, x, above float64) {
-		growth := math.Log1p(gap / (t*t + above))
-		parts := 8 + int(4*growth)
-		for j := parts - 1; j >= 0; j-- {
-			scale := (t*t + above) * math.Exp(growth*float64(j)/float64(parts))
-			split.Gap, split.X = append(split.Gap, scale*math.Expm1(growth/float64(parts))), append(split.X, x)
+// subdivide returns the same law on a finer staircase, from near zero to reach beyond the top, and its atoms' places there.
+func (l *Law) subdivide(t, reach float64) (fine pde.Staircase, atoms []int) {
+	add := func(x float64, dvs ...float64) {
+		fine.DV, fine.X = append(fine.DV, dvs...), append(fine.X, slices.Repeat([]float64{x}, len(dvs))...)
+	}
+	// cut gives parts that are even in log(V − v + T²), of a step that ends at this atom.
+	cut := func(dv float64, atom int) (parts []float64) {
+		squaredWidth := t*t + (&pde.Staircase{DV: l.DV[atom:], X: l.X[atom:]}).Top()
+		growth := math.Log1p(dv / squaredWidth)
+		count := float64(minParts + int(4*growth))
+		for j := count - 1; j >= 0; j-- {
+			parts = append(parts, squaredWidth*math.Exp(growth*j/count)*math.Expm1(growth/count))
 		}
-		atoms = append(atoms, len(split.X))
+		return parts
 	}
-	above := make([]float64, len(l.X)+1)
-	for i := len(l.X) - 1; i >= 0; i-- {
-		above[i] = above[i+1] + l.Gap[i]
+	if fine.V0 = l.V0 / belowLowest; l.V0 > 0 {
+		parts := cut(l.V0-fine.V0, 0)
+		nearest := doubling(parts[len(parts)-1])
+		slices.Reverse(nearest)
+		add(0, append(parts[:len(parts)-1], nearest...)...)
 	}
-	split.Floor = l.Floor / 1000
-	if l.Floor > 0 {
-		cut(l.Floor-split.Floor, 0, above[0])
-		last := len(split.X) - 1
-		gaps := approach(split.Gap[last])
-		slices.Reverse(gaps)
-		split.Gap, split.X = append(split.Gap[:last], gaps...), append(split.X, make([]float64, len(gaps)-1)...)
-		atoms[0] = len(split.X)
-	} else {
-		atoms = append(atoms, 0)
+	atoms = append(atoms, len(fine.X))
+	for i, dv := range l.DV {
+		add(l.X[i], cut(dv, i+1)...)
+		atoms = append(atoms, len(fine.X))
 	}
-	for i, gap := range l.Gap {
-		cut(gap, l.X[i], above[i+1])
-	}
-	const parts = 16
-	for _, gap := range append(approach(beyond/parts), slices.Repeat([]float64{beyond / parts}, parts-1)...) {
-		split.Gap, split.X = append(split.Gap, gap), append(split.X, 1/t)
-	}
-	return split, atoms
+	add(1/t, append(doubling(reach/partsBeyond), slices.Repeat([]float64{reach / partsBeyond}, partsBeyond-1)...)...)
+	return fine, atoms
 }
 
-// approach cuts a gap into parts that double. A barely unstable atom has the potential's peak close beside it.
-func approach(gap float64) []float64 {
-	const halvings = 14
-	parts := []float64{math.Ldexp(gap, -halvings)}
+// doubling cuts dv into parts that double.
+func doubling(dv float64) []float64 {
+	parts := []float64{math.Ldexp(dv, -halvings)}
 	for i := range halvings {
-		parts = append(parts, math.Ldexp(gap, i-halvings))
+		parts = append(parts, math.Ldexp(dv, i-halvings))
 	}
 	return parts
 }

@@ -1,109 +1,45 @@
 package parisi
 
 import (
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/phasescan/phasescan/core/solvers/parisi/pde"
 )
 
-// detailSteps is how many steps stand for full breaking where an actual law is needed.
-const detailSteps = 16
+// lawSteps is how many steps stand for full breaking where an actual law is needed.
+const lawSteps = 16
 
 // Law is an optimal staircase.
 type Law struct {
-	Staircase
-	Solution Solution
-	// Q holds the overlap at each atom.
-	Q []float64
-
-	problem Problem
+	pde.Staircase
+	Solution
+	Problem Problem
+	Q, V    []float64 // the overlap and the variance at each atom
 }
 
 // Law solves for the staircase behind p: of p.Steps steps, or 16 for full breaking.
-// It has a single atom where breaking is absent or below the goal.
-func (s *Solver) Law(p Problem, goal Goal) (*Law, error) {
+// It has a single atom where breaking is absent or below the tolerance.
+func (s *Solver) Law(p Problem, tol Tolerance) (*Law, error) {
 	if p.Steps == Full {
-		p.Steps = detailSteps
+		p.Steps = lawSteps
 	}
-	out, err := s.Solve(p, goal)
+	out, err := s.Solve(p, tol)
+	if err == nil && len(s.stairs.X) > 0 {
+		err = s.evaluate()
+	}
 	if err != nil {
 		return nil, err
 	}
-	st := &s.stairs
-	law := &Law{Staircase: Staircase{st.Floor, slices.Clone(st.Gap), slices.Clone(st.X)}, Solution: out, Q: []float64{out.QMax}, problem: p}
-	if len(st.X) == 0 {
-		return law, nil
-	}
-	if err := s.ising.evaluate(st, s.steps.t, p.M, plain); err != nil {
-		return nil, err
-	}
-	law.Q = law.Q[:0]
-	for _, m := range s.ising.atoms[:len(st.X)] {
-		law.Q = append(law.Q, 1-m.spare)
+	st := pde.Staircase{V0: s.stairs.V0, DV: slices.Clone(s.stairs.DV), X: slices.Clone(s.stairs.X)}
+	law := &Law{Staircase: st, Solution: out, Problem: p, V: []float64{st.V0}}
+	for i, dv := range st.DV {
+		law.Q, law.V = append(law.Q, 1-s.pde.Atoms[i].OneMinusQ), append(law.V, law.V[i]+dv)
 	}
 	law.Q = append(law.Q, out.QMax)
 	return law, nil
 }
 
-// Variances returns the variance at each atom.
-func (l *Law) Variances() []float64 {
-	vs := []float64{l.Floor}
-	for i, gap := range l.Gap {
-		vs = append(vs, vs[i]+gap)
-	}
-	return vs
-}
-
-// LocalFields tabulates the density of the local field at the top of the law,
-// for a plot: features narrower than a sixtieth of its spread are smoothed.
-// Types with m = 1, whose fields are infinite, are left out.
+// LocalFields is pde.Evaluator.LocalFields under the law that was just found.
 func (s *Solver) LocalFields(l *Law) (ys, density []float64, err error) {
-	const points = 200 // on each side
-	g, ms, spread := &s.ising, l.problem.M, math.Sqrt(l.Top())
-	if spread == 0 || slices.Min(ms) == 1 {
-		return nil, nil, nil
-	}
-	t := max(l.problem.T, spread/60)
-	st := Staircase{l.Floor, l.Gap, slices.Clone(l.X)}
-	for i, x := range st.X {
-		st.X[i] = min(x, 1/t)
-	}
-	if len(st.X) == 0 || spread < t/4 {
-		// Nothing tilts the Gaussian.
-		if err := g.evaluate(&st, max(l.problem.T, chill*spread), ms, plain); err != nil {
-			return nil, nil, err
-		}
-		low, high := slices.Min(g.fields)-5*spread, g.strongestField()+5*spread
-		h := (high - low) / (2 * points)
-		ys, density = make([]float64, 2*points+1), make([]float64, 2*points+1)
-		for _, field := range g.fields {
-			gaussian(ys, min((field-low)/h, 1e15), spread/h)
-			floats.AddScaled(density, 1/(h*float64(len(ms))), ys)
-		}
-		return floats.Span(ys, low, high), density, nil
-	}
-
-	// The first evaluation finds the fields, which say how wide the second must be.
-	for _, how := range [...]mode{plain, wide} {
-		if err := g.evaluate(&st, t, ms, how); err != nil {
-			return nil, nil, err
-		}
-	}
-	even, foot := slices.Clone(g.work.mass), &g.layers[g.depth-1].profile
-	clear(g.work.mass)
-	for _, field := range g.fields {
-		g.anchor.place(foot, field/t, math.Sqrt(st.Floor)/t)
-		floats.AddScaled(g.work.mass[g.anchor.from:][:len(g.anchor.odd)], 1/float64(len(ms)), g.anchor.odd)
-	}
-	g.forward(len(st.X), t, false, -1)
-	even[0] *= 2
-	h, stride := foot.h*t, len(even)/points+1
-	last := (len(even) - 1) / stride * stride
-	for j := -last; j <= last; j += stride {
-		at := max(j, -j)
-		mass := even[at] + math.Copysign(1, float64(j))*g.work.mass[at]
-		ys, density = append(ys, float64(j)*h), append(density, max(0, mass/(2*h)))
-	}
-	return ys, density, nil
+	return s.pde.LocalFields(l.Staircase, l.Problem.T, l.Problem.M)
 }

@@ -3,79 +3,78 @@ package parisi
 import (
 	"math"
 	"sort"
+
+	"github.com/phasescan/phasescan/core/solvers/parisi/pde"
 )
 
-// quantiser turns a smooth solution into nearly the best staircase of a few steps.
+// quantiser turns a continuous law into nearly the best staircase of a few steps, as a start.
 //
-// A step of width h costs B·x′²·h⁵/2880, where B = −∂(z − q)″/∂x, so the best
-// steps hold equal shares of the integral of (B·x′²)^⅕.
+// A step of width h raises the value by B·x′²·h⁵/2880, where B = 2(E f″³ + κ(E f″²)^(3/2)),
+// so the best steps hold equal shares of the integral of (B·x′²)^⅕.
 type quantiser struct {
-	// These integrate 1, x and that density, down from the top.
-	depth, area, share []float64
-	// These are the jumps of x at each end, divided by x′ there.
-	foot, head float64
-	top, t     float64
+	depth, area, share   []float64 // the integrals of 1, x and that density, down from the top
+	lowerJump, upperJump float64   // of x at the ends of the support, divided by x′ there
+	top, t               float64
 }
 
-// quantiser tabulates the solution that c holds, finely enough for k steps.
-func (c *smooth) quantiser(k int) (*quantiser, error) {
-	n := 4*k + 2*c.cells
-	z := make([]float64, n, n+2)
-	for i, s := range resample(nil, c.cells, n) {
-		z[i] = s.apply(c.newton.z)
-	}
-	z, c.cells = append(z, c.newton.z[c.cells:]...), n
-	c.lay(z)
-	st, g := &c.stairs, &c.ising
-	if err := g.evaluate(st, c.t, c.M, plain); err != nil {
+// topShares are the extra shares to try for the top step, where x is singular at low T. The first nearly always converges.
+var topShares = [...]float64{0.3, 0, 0.55}
+
+// quantiser tabulates the solution that c holds, on several steps for each of k.
+func (c *marginality) quantiser(k int) (*quantiser, error) {
+	st, n := &c.stairs, 4*k+2*c.steps
+	z := interpolate(nil, interpolation(&c.refinement.up, c.steps, n, len(c.broyden.z)-c.steps), c.broyden.z)
+	c.steps = n
+	c.setStaircase(z)
+	if err := c.evaluate(); err != nil {
 		return nil, err
 	}
-	rise := func(i int) float64 {
+	slope := func(i int) float64 { // x′, kept positive
 		i = min(max(i, 1), n-2)
-		return max(1e-100, (st.X[i+1]-st.X[i-1])/(st.Gap[i-1]/2+st.Gap[i]+st.Gap[i+1]/2))
+		return max(1e-100, (st.X[i+1]-st.X[i-1])/(st.DV[i-1]/2+st.DV[i]+st.DV[i+1]/2))
 	}
 	q := &quantiser{
 		depth: make([]float64, n+1), area: make([]float64, n+1), share: make([]float64, n+1),
-		foot: st.X[0]/rise(0) - st.Gap[0]/2, head: (1/c.t - st.X[n-1]) / rise(n-1), top: st.Top(), t: c.t,
+		lowerJump: st.X[0]/slope(0) - st.DV[0]/2, upperJump: (1/c.t - st.X[n-1]) / slope(n-1), top: st.Top(), t: c.t,
 	}
 	for j := range n {
 		i := n - 1 - j
-		b := 2 * (g.atoms[i].chi3 + c.Coupling.kappa()*math.Pow(g.atoms[i].chi2, 1.5))
-		q.depth[j+1] = q.depth[j] + st.Gap[i]
-		q.area[j+1] = q.area[j] + st.Gap[i]*max(st.X[i], 0)
-		q.share[j+1] = q.share[j] + st.Gap[i]*math.Pow(b*rise(i)*rise(i), 0.2)
+		b := 2 * (c.pde.Atoms[i].Chi3 + c.constants.Kappa*math.Pow(c.pde.Atoms[i].Chi2, 1.5))
+		q.depth[j+1] = q.depth[j] + st.DV[i]
+		q.area[j+1] = q.area[j] + st.DV[i]*max(st.X[i], 0)
+		q.share[j+1] = q.share[j] + st.DV[i]*math.Pow(b*slope(i)*slope(i), 0.2)
 	}
 	return q, nil
 }
 
-// at reads a column where the share is s.
-func (q *quantiser) at(column []float64, s float64) float64 {
-	j := min(max(sort.SearchFloat64s(q.share, s), 1), len(column)-1)
-	return column[j-1] + (column[j]-column[j-1])*(s-q.share[j-1])/(q.share[j]-q.share[j-1])
+// at interpolates one of the integrals to where the share is s.
+func (q *quantiser) at(integral []float64, s float64) float64 {
+	j := min(max(sort.SearchFloat64s(q.share, s), 1), len(integral)-1)
+	return integral[j-1] + (integral[j]-integral[j-1])*(s-q.share[j-1])/(q.share[j]-q.share[j-1])
 }
 
-// lay makes st a staircase of k steps. When T is small, x is singular at the top, and the top step takes an extra share.
-func (q *quantiser) lay(st *Staircase, k int, extra float64) {
-	n, unit := len(q.share)-1, q.t*q.t
-	var foot, head, wider, each float64
-	for range 4 {
-		each = q.share[n] / (float64(k) + foot + head + wider)
-		low, high := q.depth[n]-q.at(q.depth, q.share[n]-each), q.at(q.depth, each)
-		foot, head = inset(q.foot/low), inset(q.head/high)*unit/(unit+high)
-		wider = extra * high / (high + 10*unit)
+// setStaircase makes st a staircase of k steps. The top one takes topShare more if it is well over 10·T² wide.
+func (q *quantiser) setStaircase(st *pde.Staircase, k int, topShare float64) {
+	n, t2 := len(q.share)-1, q.t*q.t
+	var lowerInset, upperInset, extra, each float64
+	for range 4 { // the insets depend weakly on the steps
+		each = q.share[n] / (float64(k) + lowerInset + upperInset + extra)
+		lowest, highest := q.depth[n]-q.at(q.depth, q.share[n]-each), q.at(q.depth, each)
+		lowerInset, upperInset = inset(q.lowerJump/lowest), inset(q.upperJump/highest)*t2/(t2+highest)
+		extra = topShare * highest / (highest + 10*t2)
 	}
-	st.resize(k)
-	from := head * each
+	st.Resize(k)
+	from := upperInset * each
 	for i := k - 1; i >= 0; i-- {
-		to := (head + wider + float64(k-i)) * each
-		st.Gap[i] = q.at(q.depth, to) - q.at(q.depth, from)
-		st.X[i] = (q.at(q.area, to) - q.at(q.area, from)) / st.Gap[i]
-		from = to
+		to := (upperInset + extra + float64(k-i)) * each
+		st.DV[i] = q.at(q.depth, to) - q.at(q.depth, from)
+		st.X[i], from = (q.at(q.area, to)-q.at(q.area, from))/st.DV[i], to
 	}
-	st.Floor = q.top - q.at(q.depth, from)
+	st.V0 = q.top - q.at(q.depth, from)
 }
 
 // inset is the part of a step by which an end atom moves in, if x jumps there by this many steps' rise.
+// It falls from ½ with no jump to 1/(12·jump).
 func inset(jump float64) float64 {
 	b := max(jump, 0) - 1.0/12
 	return 1 / (6 * (math.Sqrt(b*b+1.0/6) + b))

@@ -3,80 +3,61 @@ package parisi
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/phasescan/phasescan/core/vec"
 )
 
-// stencil4 interpolates one value from up to four neighbouring ones.
-type stencil4 struct {
-	from    int
-	weights [4]float64
-	count   int
-}
+// refinement holds the matrices that carry an iteration from one staircase to a finer one.
+type refinement struct{ up, down, restricted mat.Dense }
 
-func (s *stencil4) apply(values []float64) float64 {
-	return floats.Dot(s.weights[:s.count], values[s.from:s.from+s.count])
-}
-
-// resample appends the stencils that carry values at the middles of some even steps to those of others.
-func resample(dst []stencil4, from, to int) []stencil4 {
+// apply carries b's unknowns and inverse Jacobian H from some steps to more. What the old steps
+// cannot represent responds locally, where H is the identity, so H − 1 is what is interpolated.
+func (r *refinement) apply(b *broyden, from, to int) {
+	old, n := len(b.z), len(b.z)+to-from
+	up, down := interpolation(&r.up, from, to, old-from), interpolation(&r.down, to, from, old-from)
+	b.trial, b.z = b.z, interpolate(b.trial, up, b.z)
+	for i := range from {
+		b.inverse[i*old+i]--
+	}
+	r.restricted.Reset()
+	r.restricted.Mul(mat.NewDense(old, old, b.inverse), down)
+	b.inverse = resize(b.inverse, n*n)
+	mat.NewDense(n, n, b.inverse).Mul(up, &r.restricted)
 	for i := range to {
-		at := (float64(i)+0.5)*float64(from)/float64(to) - 0.5
-		s := stencil4{count: min(4, from)}
-		s.from = min(max(int(math.Floor(at))-1, 0), from-s.count)
-		for j := range s.count {
-			s.weights[j] = 1
-			for k := range s.count {
+		b.inverse[i*n+i]++
+	}
+}
+
+// interpolation makes m the cubic interpolation from the middles of some even steps to those of others.
+// It passes on unchanged the given number of unknowns that follow the steps.
+func interpolation(m *mat.Dense, from, to, others int) *mat.Dense {
+	m.Reset()
+	m.ReuseAs(to+others, from+others)
+	for i := range to {
+		at, count := (float64(i)+0.5)*float64(from)/float64(to)-0.5, min(4, from)
+		first := min(max(int(math.Floor(at))-1, 0), from-count)
+		for j := first; j < first+count; j++ {
+			weight := 1.0
+			for k := first; k < first+count; k++ {
 				if k != j {
-					s.weights[j] *= (at - float64(s.from+k)) / float64(j-k)
+					weight *= (at - float64(k)) / float64(j-k)
 				}
 			}
+			m.Set(i, j, weight)
 		}
-		dst = append(dst, s)
 	}
-	return dst
+	for i := range others {
+		m.Set(to+i, from+i, 1)
+	}
+	return m
 }
 
-// refine carries the unknowns and the inverse Jacobian to more steps. What the old
-// steps cannot represent is answered locally, where the Jacobian is the identity.
-func (c *smooth) refine(cells int) {
-	nw, old := &c.newton, c.cells
-	ends := len(nw.z) - old
-	with := func(list []stencil4, first int) []stencil4 {
-		for i := range ends {
-			list = append(list, stencil4{first + i, [4]float64{1}, 1})
-		}
-		return list
+// interpolate returns m·z, in dst if there is room.
+func interpolate(dst []float64, m *mat.Dense, z []float64) []float64 {
+	dst = resize(dst, m.RawMatrix().Rows)
+	for i := range dst {
+		dst[i] = vec.Dot(m.RawRowView(i), z)
 	}
-	a, b := old+ends, cells+ends
-	c.blend = with(resample(with(resample(c.blend[:0], old, cells), old), cells, old), cells)
-	up, down := c.blend[:b], c.blend[b:]
-
-	c.spare = resize(c.spare, a+a*b)
-	z, half := c.spare[:a], c.spare[a:]
-	copy(z, nw.z)
-	clear(half)
-	for i := range a {
-		for j, s := range down {
-			h := nw.inverse[i*a+j]
-			if i == j && i < old {
-				h--
-			}
-			for k := range s.count {
-				half[i*b+s.from+k] += h * s.weights[k]
-			}
-		}
-	}
-	nw.z, nw.inverse = resize(nw.z, b), resize(nw.inverse, b*b)
-	clear(nw.inverse)
-	for i, s := range up {
-		nw.z[i] = s.apply(z)
-		row := nw.inverse[i*b : (i+1)*b]
-		for k := range s.count {
-			floats.AddScaled(row, s.weights[k], half[(s.from+k)*b:][:b])
-		}
-		if i < cells {
-			row[i]++
-		}
-	}
-	c.cells = cells
+	return dst
 }

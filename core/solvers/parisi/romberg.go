@@ -1,72 +1,105 @@
 package parisi
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
-// romberg extrapolates solutions to zero step. Their errors are series in the
-// squared step, and the value's, being stationary, starts at the fourth power.
-type romberg struct {
-	squares [12]float64
-	steps   [12]Solution
-	count   int
-	limit   Solution
-	changes [4]float64 // of the limit's value, field, bulk and ends, at the last addition
+const (
+	errorBudget      = 0.8 // the share of a tolerance that one source of error may take
+	rombergDepth     = 6   // staircases in a limit, since coarser ones add only rounding
+	chanceGuard      = 50  // an error is at least the change before last over this, in case the last was small by chance
+	earlyGuard       = 3   // multiplies the first change, which has none before it
+	stepsToQuantise  = 8   // show the shape of x well enough to start any number of steps
+	iterationInValue = 15  // the value's tolerance over what the iteration may leave in it
+)
+
+// refinements are the numbers of steps for each two of the coarsest staircase.
+var refinements = [...]int{2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64}
+
+// extrapolate solves ever finer staircases until their limit meets the tolerance. energy is roughly Solution.Energy.
+func (c *marginality) extrapolate(tol Tolerance, energy float64) (out Solution, err error) {
+	var table romberg
+	pairs, stepTol := c.steps/2, min(tol.derivative()/iterationMargin, tol.law())
+	for level, factor := range refinements {
+		if level > 0 {
+			c.refinement.apply(&c.broyden, c.steps, pairs*factor)
+			c.steps = pairs * factor
+		}
+		// A staircase leaves the value a gradient of its squared step, so the value also feels the iteration's error
+		// linearly. Only staircases of six steps or more count for much in the limit.
+		gradient := math.Pow(min(1, math.Exp(c.broyden.z[c.steps])/(c.t*c.t))/float64(c.steps), 2)
+		levelTol := min(stepTol, tol.Value/iterationInValue/min(gradient, 1.0/(6*6)))
+		c.setWeights(stepTol/tol.law(), levelTol/(tol.energy(energy)/iterationMargin))
+		left, err := c.broyden.solve(c, levelTol)
+		if err != nil {
+			return out, err
+		}
+		w, _ := c.marginalW(0, c.stairs.V0)
+		step, lawError := c.solution(c.t, 1/w), left*tol.law()/stepTol
+		step.Error, step.FieldError = step.Error+lawError*lawError+left*gradient, left
+		var errs Tolerance
+		if out, errs = table.add(step, c.t); out.Error <= errorBudget*tol.Value && out.FieldError <= errorBudget*tol.Field &&
+			errs.Means <= tol.Means && errs.Ends <= tol.Ends/2 && c.steps >= min(c.problem.Steps, stepsToQuantise) {
+			return out, nil
+		}
+	}
+	return out, fmt.Errorf("finer staircases leave an error of %.1e in the free energy and %.1e in the field", out.Error, out.FieldError)
 }
 
-// add takes the solution whose step is 1/factor, at temperature t. It returns the limit, and the errors that Goal.Bulk and Goal.Ends cover.
-func (r *romberg) add(factor int, step Solution, t float64) (out Solution, bulk, ends float64) {
-	const most = 6 // coarser ones add only rounding
-	r.squares[r.count], r.steps[r.count] = 1/float64(factor*factor), step
+// romberg takes solutions to zero step, by Romberg's method. Their errors are series
+// in the squared step, and the value's, being stationary, starts at the fourth power.
+type romberg struct {
+	levels [len(refinements)]Solution
+	count  int
+	limit  Solution
+	change Tolerance // of the limit, at the last addition
+}
+
+// add takes the solution of the next refinement, at temperature t. It returns the limit and its errors of extrapolation.
+func (r *romberg) add(newest Solution, t float64) (out Solution, errs Tolerance) {
+	r.levels[r.count] = newest
 	r.count++
-	norm, floor := 0.0, 0.0
-	first := max(0, r.count-most)
+	squaredStep := func(i int) float64 { return 1 / float64(refinements[i]*refinements[i]) }
+	first, norm := max(0, r.count-rombergDepth), 0.0
 	for i := first; i < r.count; i++ {
-		w := 1.0
+		s, w := &r.levels[i], 1.0
 		for j := first; j < r.count; j++ {
 			if j != i {
-				w *= r.squares[j] / (r.squares[j] - r.squares[i])
+				w *= squaredStep(j) / (squaredStep(j) - squaredStep(i))
 			}
 		}
-		s := &r.steps[i]
-		out.Value += w / r.squares[i] * (s.Value - step.Value)
-		floor += math.Abs(w) / r.squares[i] * s.Error
-		norm += w / r.squares[i]
-		out.Field += w * s.Field
-		out.Chi += w * s.Chi
-		out.Energy += w * s.Energy
-		out.QMin += w * s.QMin
-		out.QMax += w * s.QMax
-		out.Variance += w * s.Variance
-		out.SlopeError += math.Abs(w) * s.SlopeError
+		valueWeight := w / squaredStep(i)
+		norm, out.Value, out.Error = norm+valueWeight, out.Value+valueWeight*(s.Value-newest.Value), out.Error+math.Abs(valueWeight)*s.Error
+		out.Field, out.FieldError = out.Field+w*s.Field, out.FieldError+math.Abs(w)*s.FieldError
+		out.Chi, out.Energy = out.Chi+w*s.Chi, out.Energy+w*s.Energy
+		out.QMin, out.QMax, out.Variance = out.QMin+w*s.QMin, out.QMax+w*s.QMax, out.Variance+w*s.Variance
 	}
-	out.Value, out.Error = step.Value+out.Value/norm, floor/math.Abs(norm)
+	out.Value, out.Error = newest.Value+out.Value/norm, out.Error/math.Abs(norm)
 
-	change := func(now, before float64) float64 {
-		if now == before { // as an infinite field is
-			return 0
-		}
-		return math.Abs(now - before)
-	}
 	old := &r.limit
-	changes := [4]float64{
-		change(out.Value, old.Value),
-		change(out.Field, old.Field),
-		max(t*change(out.Chi, old.Chi), change(out.Energy, old.Energy)/(math.Abs(out.Energy)+1e-300)),
-		max(change(out.QMin, old.QMin), change(out.QMax, old.QMax), change(out.Variance, old.Variance)/out.Variance),
+	change := Tolerance{
+		Value: distance(out.Value, old.Value), Field: distance(out.Field, old.Field),
+		Means: max(t*distance(out.Chi, old.Chi), distance(out.Energy, old.Energy)/(math.Abs(out.Energy)+math.SmallestNonzeroFloat64)),
+		Ends:  max(distance(out.QMin, old.QMin), distance(out.QMax, old.QMax), distance(out.Variance, old.Variance)/out.Variance),
 	}
-	// A change measures the error of the limit before, so it is generous. The one
-	// before it guards against a change that is small by chance.
-	var errs [4]float64
-	for i := range errs {
-		errs[i] = max(changes[i], r.changes[i]/50)
-		if r.count < 3 {
-			errs[i] = 3 * changes[i]
-		}
-		if r.count < 2 {
-			errs[i] = math.Inf(1)
-		}
+	// A change measures the error of the limit before, so it is generous.
+	estimate := func(last, before float64) float64 {
+		return [...]float64{math.Inf(1), earlyGuard * last, max(last, before/chanceGuard)}[min(r.count-1, 2)]
 	}
-	r.limit, r.changes = out, changes
-	out.Error += errs[0]
-	out.SlopeError += errs[1]
-	return out, errs[2], errs[3]
+	errs = Tolerance{
+		estimate(change.Value, r.change.Value), estimate(change.Field, r.change.Field),
+		estimate(change.Means, r.change.Means), estimate(change.Ends, r.change.Ends),
+	}
+	r.limit, r.change = out, change
+	out.Error, out.FieldError = out.Error+errs.Value, out.FieldError+errs.Field
+	return out, errs
+}
+
+// distance is |a − b|, and 0 between equal infinities.
+func distance(a, b float64) float64 {
+	if a == b {
+		return 0
+	}
+	return math.Abs(a - b)
 }

@@ -3,81 +3,101 @@ package parisi
 import (
 	"fmt"
 	"math"
+	"slices"
+
+	"github.com/phasescan/phasescan/core/solvers/parisi/pde"
 )
 
 // Solver owns the scratch space of one thread. No solve depends on an earlier one.
 type Solver struct {
-	ising  ising
-	stairs Staircase
-	newton newton
-	smooth smooth
-	steps  stepped
-	ms     []float64
+	problem     Problem
+	constants   Constants
+	stairs      pde.Staircase // the newest trial law
+	t           float64       // the temperature that it is evaluated at, which is raised from a very low T
+	pde         pde.Evaluator
+	broyden     broyden
+	marginality marginality
 }
 
-// Solve finds the optimum of p, or fails if it cannot meet the goal.
-func (s *Solver) Solve(p Problem, goal Goal) (Solution, error) {
-	m, size := p.M[0], math.Sqrt(meanSquare(p.M))
-	s.ising.grade = normal
-	// Faint magnetisations change nothing but the field, which is linear in them. They drown in rounding.
-	faint := size < 1e-13
-	if faint {
-		s.ms = resize(s.ms, len(p.M))
-		clear(s.ms)
-		p.M = s.ms
+const (
+	negligibleM                  = 1e-13        // changes only the field, linearly, and is lost in rounding
+	startValueTol, startFieldTol = 1e-8, 1e-5   // of the full solution that steps start from, since they follow its slope
+	pdeRounding, valueRounding   = 3e-14, 2e-15 // relative errors of the PDE's sums and of the model's closed forms
+)
+
+// Solve finds the optimum of p, or fails if it cannot meet the tolerance.
+func (s *Solver) Solve(p Problem, tol Tolerance) (Solution, error) {
+	s.problem, s.constants, s.pde.Resolution = p, p.Covariance.Constants(), pde.Normal
+	size := math.Sqrt(p.MeanSquare())
+	if 0 < size && size < negligibleM {
+		s.problem.M = make([]float64, len(p.M))
 	}
-	out, err := s.symmetric(p)
+	out, err := s.solveSymmetric()
 	if err == nil && p.Steps != 0 && (out.Replicon < 0 || p.T == 0 && size < 1) {
-		out, err = s.broken(p, goal, out)
+		out, err = s.solveBroken(tol, out)
 	}
-	if err != nil {
-		return Solution{}, err
+	if size < negligibleM {
+		out.Field = p.M[0] / out.Chi
 	}
-	if faint {
-		out.Field = m / out.Chi
+	if err == nil && !(out.Error <= tol.Value && out.FieldError <= tol.Field) {
+		err = fmt.Errorf("the error is still %.1e in the free energy and %.1e in the field", out.Error, out.FieldError)
 	}
-	if !(out.Error <= goal.Value && out.SlopeError <= goal.Field) {
-		return Solution{}, fmt.Errorf("the error is still %.1e in the free energy and %.1e in the field", out.Error, out.SlopeError)
-	}
-	return out, nil
+	return out, err
 }
 
-func (s *Solver) broken(p Problem, goal Goal, symmetric Solution) (Solution, error) {
-	if p.Steps != Full {
-		// The best steps follow the slope of x, so they need a good start.
-		goal.Value, goal.Field = min(goal.Value, 1e-8), min(goal.Field, 1e-5)
+func (s *Solver) solveBroken(tol Tolerance, symmetric Solution) (Solution, error) {
+	if s.problem.Steps != Full {
+		tol.Value, tol.Field = min(tol.Value, startValueTol), min(tol.Field, startFieldTol)
 	}
-	s.ising.grade = gradeFor(goal)
-	out, resolved, err := s.full(p, goal, symmetric)
-	if !resolved {
-		s.stairs.resize(0)
-		s.stairs.Floor = symmetric.Variance
-	} else if p.Steps != Full {
-		out, err = s.stepped(p, goal, out)
+	// Take the cheapest resolution whose errors are about a hundredth of the tolerance, or less.
+	switch {
+	case tol.Value > 1e-3 && tol.derivative() > 1e-5:
+		s.pde.Resolution = pde.Rough
+	case !(tol.Value > 2e-10 && tol.Field > 2e-9 && tol.Means > 1e-8):
+		s.pde.Resolution = pde.Fine
+	}
+	out, matters, err := s.solveFull(tol, symmetric)
+	if !matters {
+		s.stairs.Resize(0)
+		s.stairs.V0 = symmetric.Variance
+	} else if s.problem.Steps != Full {
+		out, err = s.solveSteps(tol, out)
 	}
 	out.Replicon, out.Broken = symmetric.Replicon, true
 	return out, err
 }
 
-// report reads the solution off the last evaluation, with the quadratic side at temperature t.
-func (s *Solver) report(p Problem, t, gain float64) Solution {
-	st, g := &s.stairs, &s.ising
-	share, energy := p.Coupling.value(t, st, response{gain, g.chi, g.topChi})
+// evaluate solves the PDE under the trial law.
+func (s *Solver) evaluate() error {
+	return s.pde.Evaluate(&s.stairs, s.t, s.problem.M, pde.MomentsOnly)
+}
+
+// inverseW is the 1/w at which the model's overlap at the lowest atom is the PDE's.
+func (s *Solver) inverseW() float64 {
+	g, _ := s.problem.Covariance.Overlap(s.stairs.V0)
+	return math.Sqrt(s.pde.Q0 / g)
+}
+
+// solution reads the last evaluation, with the model's side at temperature t.
+func (s *Solver) solution(t, inverseW float64) Solution {
+	p, st, e := &s.problem, &s.stairs, &s.pde
+	value, energy := p.Covariance.Value(t, st, 1/inverseW, e.TopChi)
 	out := Solution{
-		Value: g.value + share - p.T*math.Ln2, Energy: energy,
-		Field: g.fields[0], Chi: g.chi, Variance: st.Top(),
-		QMin: g.bottom, QMax: 1 - p.T*g.topChi,
+		Value: e.Value + value - p.T*math.Ln2, Energy: energy, Field: e.Fields[0], Chi: e.Chi,
+		Variance: st.Top(), QMin: 1 - p.T*e.TopChi, QMax: 1 - p.T*e.TopChi,
+		Error: pdeRounding*(math.Abs(e.Value)+p.T) + valueRounding*(math.Abs(value)+st.Top()),
 	}
-	if len(st.X) == 0 {
-		out.QMin = out.QMax
-	}
-	if st.Floor == 0 && meanSquare(p.M) == 0 {
-		out.QMin = 0
-	}
-	// The spatial sums are good to this, against the terms that they give.
-	out.Error = 3e-14*(math.Abs(g.value)+p.T) + 2e-15*(math.Abs(share)+out.Variance)
 	if len(st.X) > 0 {
-		out.Error += g.grade.err * math.Sqrt(out.Variance)
+		out.QMin, out.Error = e.Q0, out.Error+e.Resolution.Error*math.Sqrt(out.Variance)
+	}
+	if st.V0 == 0 && p.MeanSquare() == 0 {
+		out.QMin = 0
 	}
 	return out
 }
+
+// sensitivity is how far first derivatives of the value move when the variance v changes by its own size.
+func sensitivity(v, t float64) float64 { return max(math.Sqrt(v), v) * min(1, math.Sqrt(v)/t) }
+
+// resize returns n elements of unspecified content, in place if there is room.
+func resize(s []float64, n int) []float64 { return slices.Grow(s[:0], n)[:n] }

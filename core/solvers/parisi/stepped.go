@@ -3,137 +3,124 @@ package parisi
 import (
 	"math"
 	"slices"
+
+	"github.com/phasescan/phasescan/core/solvers/parisi/pde"
 )
 
-// MostSteps is the most steps that a Problem can ask for.
-const MostSteps = 40
-
-// stepped is the stationarity problem of a staircase with a given number of
-// steps. The unknowns are the logarithms of each x, each gap and v₀.
+// stepped is the stationarity conditions (3) of a staircase with a given number of steps.
+// The unknowns are the logarithms of each x, each step's variance, and v₀.
 type stepped struct {
 	*Solver
-	Problem
-	t      float64 // the temperature that the Ising side is solved at
-	narrow bool    // every step is narrow against the profile
-	split  Staircase
+	narrow bool          // every step is below narrowStep
+	split  pde.Staircase // the trial law with each step in quarters, if it is narrow
 }
 
-// stepped solves for p.Steps steps, from the full solution that s.smooth holds.
-func (s *Solver) stepped(p Problem, goal Goal, full Solution) (Solution, error) {
-	c, st, g, k := &s.steps, &s.stairs, &s.ising, p.Steps
-	c.Solver, c.Problem = s, p
-	guesses, err := s.smooth.quantiser(k)
+const (
+	narrowStep     = 0.05 // over T²: across less, differences of the overlap are mostly rounding
+	negligibleStep = 2e-4 // over T²: steps below it change only the ends of the support
+	topStepT       = 1e-4 // T over the root of the top step, below which only its square matters
+	minStepWeight  = 1e-4 // holds a step that barely moves the results near its place all the same
+	centralSteps   = 8    // beyond these the Jacobian is too ill-conditioned for one-sided differences
+)
+
+// solveSteps solves for the problem's number of steps, from the full solution that was just found.
+func (s *Solver) solveSteps(tol Tolerance, full Solution) (Solution, error) {
+	c, p, st, e, k := stepped{Solver: s}, &s.problem, &s.stairs, &s.pde, s.problem.Steps
+	starts, err := s.marginality.quantiser(k)
 	if err != nil {
 		return full, err
 	}
-	var miss float64
-	for _, extra := range [...]float64{0.3, 0, 0.55} {
-		guesses.lay(st, k, extra)
-		c.t = max(p.T, min(1e-4*math.Sqrt(st.Gap[k-1]), math.Sqrt(min(goal.Value, 1e-4))/100))
-		widest := slices.Max(st.Gap) / (c.t * c.t)
-		if widest < 2e-4 {
-			// Such steps change only the ends of the support, and the guess has those.
-			err := g.evaluate(st, c.t, p.M, plain)
-			full.QMin, full.QMax = g.bottom, 1-p.T*g.topChi
-			full.SlopeError += widest * widest
+	var left float64
+	for _, topShare := range topShares {
+		starts.setStaircase(st, k, topShare)
+		s.t = max(p.T, min(topStepT*math.Sqrt(st.DV[k-1]), tol.law()))
+		widest := slices.Max(st.DV) / (s.t * s.t)
+		if widest < negligibleStep {
+			err := s.evaluate()
+			full.QMin, full.QMax, full.FieldError = e.Q0, 1-p.T*e.TopChi, full.FieldError+widest*widest
 			return full, err
 		}
-		c.narrow = widest < 0.05
-		if miss, err = c.solve(min(goal.slope()/100, math.Sqrt(min(goal.Value, 1e-4))/1000), goal.energy(full.Energy)/100); err == nil {
+		c.narrow = widest < narrowStep
+		if left, err = c.solve(min(tol.derivative()/iterationMargin, tol.law()/10), tol.energy(full.Energy)/iterationMargin); err == nil {
 			break
 		}
 	}
 	if err == nil && c.narrow {
-		err = g.evaluate(st, c.t, p.M, plain)
+		err = s.evaluate()
 	}
 	if err != nil {
 		return full, err
 	}
 	// This form of E f″ at the top feels a raised temperature only by its square.
-	g.atoms[k].spare, g.topChi = p.T*g.topChi, g.chi
+	e.Atoms[k].OneMinusQ, e.TopChi = p.T*e.TopChi, e.Chi
 	for i, x := range st.X {
-		g.topChi -= x * (g.atoms[i].spare - g.atoms[i+1].spare)
+		e.TopChi -= x * (e.Atoms[i].OneMinusQ - e.Atoms[i+1].OneMinusQ)
 	}
-	out := s.report(p, p.T, math.Sqrt(g.bottom/st.Floor))
-	out.SlopeError = miss
-	out.Error += miss*miss + (c.t-p.T)*c.t*g.topChi
+	out := s.solution(p.T, s.inverseW())
+	out.Error, out.FieldError = out.Error+left*left+(s.t-p.T)*s.t*e.TopChi, left
 	return out, nil
 }
 
-// solve starts from c.stairs and leaves the solution there.
+// solve starts from c.stairs and leaves the solution there. The weights are as in marginality.setWeights.
 func (c *stepped) solve(tol, energyTol float64) (float64, error) {
-	st, nw, k := &c.stairs, &c.newton, c.Steps
-	nw.z, nw.weights, nw.inverse = resize(nw.z, 2*k+1), resize(nw.weights, 2*k+1), nw.inverse[:0]
-	nw.central = c.narrow || k > 8
-	nw.watched = resize(nw.watched, 2*k+1)
-	top, scale := st.Top(), tol/energyTol/2
-	spread := spread(top, c.t)
-	for i, gap := range st.Gap {
-		nw.z[i], nw.z[k+i] = math.Log(st.X[i]), math.Log(gap)
-		nw.weights[i] = max(spread*gap/top, 1e-4*min(1, gap/(c.t*c.t)))
-		nw.weights[k+i] = nw.weights[i]
-		nw.watched[i], nw.watched[k+i] = -scale*gap*c.T*st.X[i], scale*gap*(1-c.T*st.X[i])
+	st, b, k, top, energyShare := &c.stairs, &c.broyden, c.problem.Steps, c.stairs.Top(), tol/energyTol
+	b.z, b.weights, b.watched = resize(b.z, 2*k+1), resize(b.weights, 2*k+1), resize(b.watched, 2*k+1)
+	b.inverse, b.central = b.inverse[:0], c.narrow || k > centralSteps
+	for i, dv := range st.DV {
+		weight, cumulative := max(sensitivity(top, c.t)*dv/top, minStepWeight*min(1, dv/(c.t*c.t))), c.problem.T*st.X[i]
+		b.z[i], b.weights[i], b.watched[i] = math.Log(st.X[i]), weight, -energyShare/2*dv*cumulative
+		b.z[k+i], b.weights[k+i], b.watched[k+i] = math.Log(dv), weight, energyShare/2*dv*(1-cumulative)
 	}
-	nw.z[2*k], nw.weights[2*k] = math.Log(st.Floor), spread*st.Floor/top
-	nw.watched[2*k] = scale * st.Floor
-	return nw.solve(c, tol)
+	b.z[2*k], b.weights[2*k], b.watched[2*k] = math.Log(st.V0), sensitivity(top, c.t)*st.V0/top, energyShare/2*st.V0
+	return b.solve(c, tol)
 }
 
 func (c *stepped) residual(z, r []float64) error {
-	st, g, k := &c.stairs, &c.ising, c.Steps
+	p, st, k := &c.problem, &c.stairs, c.problem.Steps
 	for i := range k {
-		st.X[i], st.Gap[i] = math.Exp(z[i]), math.Exp(z[k+i])
+		st.X[i], st.DV[i] = math.Exp(z[i]), math.Exp(z[k+i])
 	}
-	st.Floor = math.Exp(z[2*k])
-	var err error
+	st.V0 = math.Exp(z[2*k])
+	law, extra := st, pde.WithIntegrals
 	if c.narrow {
-		c.split.divide(st, 4)
-		err = g.evaluate(&c.split, c.t, c.M, plain)
-	} else {
-		err = g.evaluate(st, c.t, c.M, withDeficits)
+		law, extra, c.split.V0 = &c.split, pde.MomentsOnly, st.V0
+		law.Resize(4 * k)
+		for i := range law.X {
+			law.DV[i], law.X[i] = st.DV[i/4]/4, st.X[i/4]
+		}
 	}
-	if err != nil {
+	if err := c.pde.Evaluate(law, c.t, p.M, extra); err != nil {
 		return err
 	}
-	w := math.Sqrt(st.Floor / g.bottom)
-	r[2*k] = excess(c.Coupling, 1/w, g.chi, st.mean(c.T))
-	for i, gap := range st.Gap {
-		// z and q rise alike over a step, which gives w at both its ends.
-		rate, lift := c.rise(i)
-		fall := c.Coupling.kappa() * st.X[i] * gap
-		low := fall/2 + math.Sqrt(fall*fall/4+1/rate)
+	v, w := st.V0, 1/c.inverseW()
+	r[2*k] = closureResidual(p.Covariance, 1/w, c.pde.Chi, st.Mean(p.T))
+	for i, dv := range st.DV {
+		// The model's overlap and the PDE's rise alike over a step, which gives w at both its ends.
+		rise, meanRise := c.rise(i)
+		gRise, gMeanRise := p.Covariance.Rise(v, dv)
+		fall := c.constants.Kappa * st.X[i] * dv
+		lowerW := fall/2 + math.Sqrt(fall*fall/4+gRise/rise)
 		// They have the same mean too, and w is continuous.
-		r[i] = (lift*low*low - logRemainder(fall/low)) / gap
-		r[k+i] = math.Log(low/w) / gap
-		w = 1 / (rate * low)
+		r[i] = (meanRise*lowerW*lowerW - 2*gMeanRise*LogRemainder(fall/lowerW)) / dv
+		r[k+i] = math.Log(lowerW/w) / dv
+		v, w = v+dv, gRise/(rise*lowerW)
 	}
 	return nil
 }
 
-// rise returns the rise of z over step i, divided by its gap, and the mean of that rise, likewise.
-func (c *stepped) rise(i int) (rate, lift float64) {
-	g, gap := &c.ising, c.stairs.Gap[i]
-	if c.narrow {
-		// Differences of z would be mostly rounding, so integrate z′ = K by Boole's rule.
+// rise is as Covariance.Rise, for the PDE's overlap E f′² over step i.
+func (c *stepped) rise(i int) (total, mean float64) {
+	e, dv := &c.pde, c.stairs.DV[i]
+	if c.narrow { // integrate its derivative E f″² by Boole's rule
 		for j, weight := range [...]float64{7, 32, 12, 32, 7} {
-			part := weight / 90 * g.atoms[4*i+j].chi2
-			rate += part
-			lift += part * float64(4-j) / 4
+			part := weight / 90 * e.Atoms[4*i+j].Chi2
+			total, mean = total+part, mean+part*float64(4-j)/4
 		}
-		return rate, lift
+		return total, mean
 	}
-	next := g.atoms[i+1].spare
-	if i+1 == c.Steps {
-		next = c.T * g.topChi
+	next := e.Atoms[i+1].OneMinusQ
+	if i+1 == c.problem.Steps {
+		next = c.problem.T * e.TopChi
 	}
-	return (g.atoms[i].spare - next) / gap, (g.atoms[i].spare - g.deficits[i]/gap) / gap
-}
-
-// divide makes s the same law as whole, with each step cut into equal parts.
-func (s *Staircase) divide(whole *Staircase, parts int) {
-	s.Floor = whole.Floor
-	s.resize(parts * len(whole.X))
-	for i := range s.X {
-		s.Gap[i], s.X[i] = whole.Gap[i/parts]/float64(parts), whole.X[i/parts]
-	}
+	return (e.Atoms[i].OneMinusQ - next) / dv, (e.Atoms[i].OneMinusQ - e.Integrals[i]/dv) / dv
 }

@@ -4,65 +4,63 @@ import (
 	"math"
 
 	"github.com/phasescan/phasescan/core/scalar"
+	"github.com/phasescan/phasescan/core/solvers/parisi/pde"
 )
 
-// chill is the least temperature, against the field's spread, that a
-// replica-symmetric or stepped solution is computed at. It changes them by its square.
-const chill = 2e-7
+const (
+	zeroT          = 1e-200 // the share of the raised temperature that stands for T = 0, where the replicon is infinite
+	minLogVariance = -740   // exp underflows below it
+	logVarianceTol = 1e-13  // a few roundings
+	maxFieldGrowth = 1.5    // from one trial variance to the next, since a field that is too large converges slowly
+)
 
-// frozen is the part of the raised temperature that stands for T = 0 in the replicon, which is infinite there.
-const frozen = 1e-200
-
-// symmetric solves the replica-symmetric problem, and leaves its staircase in s.stairs.
-func (s *Solver) symmetric(p Problem) (Solution, error) {
-	st, g := &s.stairs, &s.ising
-	st.resize(0)
-	g.fields = resize(g.fields, len(p.M))
-	spread, t := 0.0, p.T
-	start, step := math.Log(0.3), 0.5
+// solveSymmetric solves the replica-symmetric equation for log v, and leaves its law evaluated.
+func (s *Solver) solveSymmetric() (Solution, error) {
+	p, st, e := &s.problem, &s.stairs, &s.pde
+	st.Resize(0)
+	e.Fields = resize(e.Fields, len(p.M))
+	// The fields scale with the width √(v + T²) from one trial to the next. A cold start is a typical variance.
+	start, step, lastWidth := math.Log(0.3), 0.5, 0.0
 	if n := p.Near; n != nil && n.Variance > 0 && n.Field > 0 && !math.IsInf(n.Field, 0) {
-		start, step = math.Log(n.Variance), 0.05
-		g.fields[0], spread = n.Field, math.Sqrt(n.Variance+p.T*p.T)
+		start, step, lastWidth, e.Fields[0] = math.Log(n.Variance), step/10, math.Sqrt(n.Variance+p.T*p.T), n.Field
 	}
-	at := func(v float64) error {
-		st.Floor, t = v, max(p.T, chill*math.Sqrt(v))
+	residual := func(logV float64) (float64, error) {
+		v := math.Exp(logV)
+		st.V0, s.t = v, max(p.T, pde.MinRelativeT*math.Sqrt(v))
+		width := math.Sqrt(v + s.t*s.t)
 		for i, m := range p.M {
-			if now := math.Sqrt(v + t*t); spread > 0 {
-				g.fields[i] *= min(now/spread, 1.5)
-			} else {
-				g.fields[i] = t*math.Atanh(m) + math.Sqrt(2*v)*math.Erfinv(m)*math.Sqrt(v)/now
+			if lastWidth > 0 {
+				e.Fields[i] *= min(width/lastWidth, maxFieldGrowth)
+			} else { // exact at v = 0 and at T = 0
+				e.Fields[i] = s.t*math.Atanh(m) + math.Sqrt(2*v)*math.Erfinv(m)*math.Sqrt(v)/width
 			}
 		}
-		spread = math.Sqrt(v + t*t)
-		err := g.evaluate(st, t, p.M, plain)
-		if t > p.T {
-			g.bottom = 1 - p.T*g.chi
+		lastWidth = width
+		err := s.evaluate()
+		if s.t > p.T {
+			e.Q0 = 1 - p.T*e.Chi
 		}
-		return err
+		return closureResidual(p.Covariance, s.inverseW(), e.Chi, v), err
 	}
-	free := false // of any frozen field
-	if meanSquare(p.M) == 0 && p.T > 0 {
-		free = excess(p.Coupling, 1/p.T, 1/p.T, 0) < 1e-14
-	}
+	_, slope := p.Covariance.Overlap(0)
+	paramagnet := p.MeanSquare() == 0 && p.T > 0 && closureResidual(p.Covariance, 1/p.T/math.Sqrt(slope), 1/p.T, 0) < logVarianceTol/10
 	var err error
-	if free {
-		err = at(0)
+	if high := math.Log(s.constants.MaxVariance) - 10*logVarianceTol; paramagnet {
+		_, err = residual(math.Inf(-1))
 	} else {
-		high := math.Log(p.Coupling.ceiling()) - 1e-12
-		_, err = scalar.Descend(func(logV float64) (float64, error) {
-			err := at(math.Exp(logV))
-			return excess(p.Coupling, math.Sqrt(g.bottom/st.Floor), g.chi, st.Floor), err
-		}, min(high-step, start), step, -740, high, 1e-13)
+		_, err = scalar.Descend(residual, min(high-step, start), step, minLogVariance, high, logVarianceTol)
 	}
 	if err != nil {
 		return Solution{}, err
 	}
-	gain := math.Sqrt(g.bottom / st.Floor)
-	if a, b := p.Coupling.closure(g.chi, st.Floor); free || b < 0.5 || g.bottom < 1e-9*(1-b) {
-		gain = (1 - b) / a
+	// The closure gives w too, and more accurately unless 1 − b cancels, or where the overlap is mostly rounding.
+	inverseW := s.inverseW()
+	if a, b := p.Covariance.Closure(e.Chi, st.V0); paramagnet || b < 0.5 || e.Q0 < 1e-9*(1-b) {
+		inverseW = (1 - b) / a
 	}
-	out := s.report(p, p.T, gain)
-	// K goes as 1/T wherever the temperature is raised.
-	out.Replicon = 1 - g.atoms[0].chi2/(gain*gain)*t/max(p.T, frozen*t)
+	out := s.solution(p.T, inverseW)
+	// The replicon is 1 − E f″²/(dq/dv), and E f″² goes as 1/T wherever the temperature is raised.
+	_, slope = p.Covariance.Overlap(st.V0)
+	out.Replicon = 1 - e.Atoms[0].Chi2/(slope*inverseW*inverseW)*s.t/max(p.T, zeroT*s.t)
 	return out, nil
 }

@@ -1,8 +1,10 @@
-package parisi
+package hopfield
 
 import (
 	"math"
 	"testing"
+
+	"github.com/phasescan/phasescan/core/solvers/parisi"
 )
 
 // paperPDE solves −∂φ/∂s = φ″ + ν([0,s])·φ′² from φ(S, u) = log cosh u down to
@@ -39,13 +41,13 @@ func paperPDE(a, cumulative []float64, u, h float64) (phi, slope float64) {
 // must be our value. This shares no code and no formula with the solver.
 func TestAgainstFiniteDifferences(t *testing.T) {
 	for _, c := range []struct{ alpha, t, m float64 }{{0.1, 0.5, 0.4}, {0.05, 0.6, 0}, {1, 0.9, 0.15}, {0.05, 0.5, 0.9}} {
-		var s Solver
-		p, goal := Problem{Coupling: Hopfield{c.alpha}, T: c.t, M: []float64{c.m}, Steps: Full}, Goal{1e-10, 1e-8, 1e-8, 1e-4}
-		full, err := s.Solve(p, goal)
+		var s parisi.Solver
+		p, tol := parisi.Problem{Covariance: patterns{alpha: c.alpha}, T: c.t, M: []float64{c.m}, Steps: parisi.Full}, tolerance(1e-10)
+		full, err := s.Solve(p, tol)
 		if err != nil {
 			t.Fatal(err)
 		}
-		law, err := s.Law(p, goal)
+		law, err := s.Law(p, tol)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -69,15 +71,15 @@ func TestAgainstFiniteDifferences(t *testing.T) {
 			pairing, below = pairing+(cumulative[i]-below)*edges[i]*a[i], cumulative[i]
 		}
 
-		h := beta * law.Solution.Field
+		h := beta * law.Field
 		var phi, slope float64
 		for i, weight := range []float64{1.0 / 45, -20.0 / 45, 64.0 / 45} {
 			f, g := paperPDE(a[:k+1], cumulative, h, 0.2/math.Exp2(float64(i)))
 			phi, slope = phi+weight*f, slope+weight*g
 		}
 		objective := pairing - (a[k] + h*c.m - phi) + c.alpha*beta/2*sphere
-		if math.Abs(c.t*objective-law.Solution.Value) > 1e-9 || math.Abs(slope-c.m) > 1e-8 || math.Abs(c.t*objective-full.Value) > 1e-8 {
-			t.Errorf("%+v: TΦ = %.12f and m = %.10f by finite differences, against %.12f (%.12f in the limit)", c, c.t*objective, slope, law.Solution.Value, full.Value)
+		if math.Abs(c.t*objective-law.Value) > 1e-9 || math.Abs(slope-c.m) > 1e-8 || math.Abs(c.t*objective-full.Value) > 1e-8 {
+			t.Errorf("%+v: TΦ = %.12f and m = %.10f by finite differences, against %.12f (%.12f in the limit)", c, c.t*objective, slope, law.Value, full.Value)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package parisi
+package pde
 
 import (
 	"math"
@@ -6,6 +6,17 @@ import (
 
 	"github.com/phasescan/phasescan/core/vec"
 )
+
+// profile is the PDE's solution at one variance, in units of T, on the nodes 0, h, 2h, ….
+// It is even, and held as parts that vanish beyond the last node.
+type profile struct {
+	h           float64
+	phi, r, chi []float64 // f − y − a constant, 1 − f′, and f″
+}
+
+func (p *profile) resize(h float64, n int) {
+	p.h, p.phi, p.r, p.chi = h, resize(p.phi, n), resize(p.r, n), resize(p.chi, n)
+}
 
 // layer is a profile, and the Cole–Hopf step that made it from the layer above.
 //
@@ -20,19 +31,13 @@ type layer struct {
 	half        int       // taps on either side
 	taps        []float64 // the shifted Gaussian
 	tilt        []float64 // exp(x·phi) above, from node −half
-	inverse     []float64 // exp(−x·phi) here
+	untilt      []float64 // exp(−x·phi) here
 }
 
 // scratch holds what no layer keeps.
 type scratch struct {
-	mass, padded, landed, taps []float64
-	in, out                    profile
-}
-
-// start makes l the terminal profile.
-func (l *layer) start(top *profile, n int) {
-	l.resize(top.h, n)
-	l.extend(top, 0)
+	mass, padded, diffused, taps []float64
+	in, out                      profile
 }
 
 // extend fills p from node −half of src on, by symmetry and with zeros.
@@ -49,16 +54,17 @@ func (p *profile) extend(src *profile, half int) {
 	}
 }
 
-// descend makes l from the layer above, on n nodes of spacing h.
-func (l *layer) descend(above *layer, x, variance, h, tail float64, n int, w *scratch) {
-	if math.Abs(x) < 1e-200 {
-		x = 1e-200
+// coleHopf makes l from the layer above, on n nodes of spacing h.
+func (l *layer) coleHopf(above *layer, x, variance, h, tail float64, n int, w *scratch) {
+	const tiny = 1e-200 // stands for x = 0, since the transform divides by x
+	if math.Abs(x) < tiny {
+		x = tiny
 	}
 	l.x, l.variance, l.stride = x, variance, int(h/above.h)
 	shift, width := x*variance/above.h, math.Sqrt(variance)/above.h
-	if width < resolved {
+	if width < minSampled {
 		l.half, l.taps = reach, resize(l.taps, stencil)
-		narrow(l.taps, shift, width)
+		narrowGaussian(l.taps, shift, width)
 	} else {
 		l.half = int(tail*width + math.Abs(shift) + 1)
 		l.taps = resize(l.taps, vec.Pad(2*l.half+1))
@@ -86,65 +92,55 @@ func (l *layer) descend(above *layer, x, variance, h, tail float64, n int, w *sc
 			l.phi[j], l.r[j], l.chi[j] = out.phi[2*j], out.r[2*j], out.chi[2*j]
 		}
 	}
-	l.inverse = resize(l.inverse, n)
-	vec.Untilt(l.inverse, l.phi, l.r, l.chi, x)
+	l.untilt = resize(l.untilt, n)
+	vec.Untilt(l.untilt, l.phi, l.r, l.chi, x)
 }
 
-// ascend takes w.mass through the step, and returns it on the nodes above, from
-// node −half on and still without the tilt.
-func (l *layer) ascend(above *layer, w *scratch) []float64 {
+// diffuse takes w.mass up through the step, and returns it from node −half on, still without the tilt.
+func (l *layer) diffuse(above *layer, w *scratch) []float64 {
 	count := vec.Pad(len(above.phi) + l.half)
 	w.padded = resize(w.padded, 2*l.half+max(count, len(l.phi)*l.stride))
 	clear(w.padded)
 	for j, p := range w.mass {
-		w.padded[2*l.half+j*l.stride] = p * l.inverse[j]
+		w.padded[2*l.half+j*l.stride] = p * l.untilt[j]
 	}
 	w.taps = append(w.taps[:0], l.taps...)
 	slices.Reverse(w.taps)
-	w.landed = resize(w.landed, count)
-	vec.Correlate(w.landed, w.padded, w.taps)
-	return w.landed[:len(above.phi)+l.half]
+	w.diffused = resize(w.diffused, count)
+	vec.Correlate(w.diffused, w.padded, w.taps)
+	return w.diffused[:len(above.phi)+l.half]
 }
 
-// fold tilts what landed, and turns the negative half-line onto the positive one.
-func (l *layer) fold(landed []float64, parity float64, w *scratch) {
-	w.mass = resize(w.mass, len(landed)-l.half)
-	tilt, ahead := l.tilt[l.half:len(landed)], landed[l.half:]
+// fold tilts the diffused mass, and turns the negative half-line onto the positive one.
+func (l *layer) fold(diffused []float64, parity float64, w *scratch) {
+	w.mass = resize(w.mass, len(diffused)-l.half)
+	tilt, ahead := l.tilt[l.half:len(diffused)], diffused[l.half:]
 	for j := range w.mass {
 		w.mass[j] = ahead[j] * tilt[j]
 	}
 	for j := 1; j <= min(l.half, len(w.mass)-1); j++ {
-		w.mass[j] += parity * landed[l.half-j] * l.tilt[l.half-j]
+		w.mass[j] += parity * diffused[l.half-j] * l.tilt[l.half-j]
 	}
 	w.mass[0] *= (1 + parity) / 2
 }
 
-// before less after is −∂E phi/∂x for this step: half the integral of 1 − z over it.
-func (l *layer) before(mass []float64) float64 {
+// halfIntegral is half the integral of E(1 − f′²) over the step, which is −∂E phi/∂x, from the mass at its two ends.
+func (l *layer) halfIntegral(above *layer, mass, diffused []float64) float64 {
 	sum := l.variance * vec.Dot(mass, l.r)
 	for j, p := range mass {
-		sum += p * expRemainder(l.x, l.phi[j], l.inverse[j])
+		sum += p * expRemainder(l.x, l.phi[j], l.untilt[j])
 	}
-	return sum
-}
-
-func (l *layer) after(above *layer, landed []float64) float64 {
-	sum := 0.0
-	for i, p := range landed {
-		j, phi := i-l.half, 0.0
-		if j < 0 {
-			j = -j
-			phi = 2 * above.h * float64(j)
-		}
+	for i, p := range diffused {
+		j, phi := max(i-l.half, l.half-i), 2*above.h*float64(max(0, l.half-i))
 		if j < len(above.phi) {
 			phi += above.phi[j]
 		}
-		sum += p * l.tilt[i] * expRemainder(l.x, phi, 1/l.tilt[i])
+		sum -= p * l.tilt[i] * expRemainder(l.x, phi, 1/l.tilt[i])
 	}
 	return sum
 }
 
-// expRemainder is (decay − 1 + x·phi)/x², where decay = exp(−x·phi).
+// expRemainder is (decay − 1 + x·phi)/x², where decay = exp(−x·phi). A series serves where that would cancel.
 func expRemainder(x, phi, decay float64) float64 {
 	u := x * phi
 	if math.Abs(u) > 0.25 {

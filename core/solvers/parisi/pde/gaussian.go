@@ -1,4 +1,4 @@
-package parisi
+package pde
 
 import (
 	"math"
@@ -8,13 +8,12 @@ import (
 )
 
 const (
-	// tail is how many standard deviations of a Gaussian count.
-	tail = 8.0
-	// resolved is the least standard deviation, in nodes, at which sampling a Gaussian integrates to rounding.
-	resolved = 1.3
-	// reach is the half-width of the interpolation stencil that serves narrower ones.
-	reach   = 12
-	stencil = 2*reach + 1
+	gaussianTail = 8.0 // standard deviations, beyond which the weight is 1e-15
+	minSampled   = 1.3 // the standard deviation, in nodes, from which the trapezoid rule integrates a Gaussian to rounding
+	reach        = 12  // the half-width of the interpolation that serves narrower Gaussians
+	stencil      = 2*reach + 1
+	minNodes     = 3 * vec.Width // whole vectors that hold that half-width
+	farNode      = 1e15          // stands for any node beyond it, so that an infinite field gives weights of zero
 )
 
 // gaussian sets dst[i] to the density of N(centre, sigma²) at i.
@@ -27,9 +26,9 @@ func gaussian(dst []float64, centre, sigma float64) {
 	vec.Exp(dst, dst)
 }
 
-// narrow sets the weights at −reach..reach that give the mean under
+// narrowGaussian sets the weights at −reach..reach that give the mean under
 // N(centre, sigma²) of the polynomial through those nodes.
-func narrow(dst []float64, centre, sigma float64) {
+func narrowGaussian(dst []float64, centre, sigma float64) {
 	var moments [stencil + 7]float64
 	moments[0], moments[1] = 1, centre
 	for n := 2; n < stencil; n++ {

@@ -1,0 +1,92 @@
+package hopfield
+
+import (
+	"errors"
+	"math"
+
+	"github.com/phasescan/phasescan/core/scalar"
+)
+
+// Sides of the margin's peak.
+const (
+	inner = -1 // the barrier
+	outer = 1  // the floor of the well
+)
+
+// stationary finds the zero of the margin on one side of a positive peak. It searches in x = |log(u/peak)|,
+// along which the margin falls as a parabola, so first steps go as the root of the peak's height.
+func (l *landscape) stationary(peak scalar.Sample, side float64) (state, error) {
+	const innerEnd, symmetricTol = 12.0, 1e-11 // in x: u is 6e-6 of the peak's, and about the rounding of a zero
+	const highPeak = 3e-3                      // above it the zero is steep enough for the secant method
+	const cheapTol = 1e-3                      // of the slices that only locate the barrier
+	along := func(margin scalar.Func) scalar.Func {
+		return func(x float64) (float64, error) { return margin(peak.X * math.Exp(side*x)) }
+	}
+	end := innerEnd
+	if side == outer {
+		end = math.Log(maxU / peak.X)
+		if y, err := l.symmetric()(maxU); err != nil || y > 0 {
+			err = errors.Join(err, l.solveAt(1, 0, tolerance(l.tol)))
+			return state{1, l.last.Value + 0.5, 1, l.last.Error + rounding}, err
+		}
+	}
+	x, symmetric := 0.0, along(l.symmetric())
+	y, err := symmetric(0)
+	if err == nil && y > 0 {
+		x, err = scalar.Descend(symmetric, min(math.Sqrt(y), 0.5, end/2), 0.3*math.Sqrt(y), 0, end, symmetricTol)
+	}
+	if err != nil || y > 0 && !l.broken() {
+		return l.state(0), err
+	}
+
+	// An error in the margin moves the zero by about itself over the root of the peak, and may take 30 of its 100·tol.
+	marginTol := max(l.tol/20, 30*l.tol*min(1, math.Sqrt(peak.Y)))
+	fine := along(l.margin(l.steps, marginTol, l.tol))
+	if peak.Y > highPeak && y > 0 {
+		// On the outer side the symmetric slices are close. The last move is made without a broken slice.
+		cheap, lastMove := symmetric, 10*l.tol
+		if side == inner {
+			cheap, lastMove = along(l.margin(l.steps, cheapTol, 1)), 5000*l.tol
+		}
+		// Where m is within rounding of 1 this shortcut can fail, and the bracketing search below does not.
+		if move, err := secantZero(cheap, fine, x, end, lastMove, marginTol); err == nil {
+			found := l.state(side * move)
+			_, err = l.symmetric()(math.Atanh(found.m)) // the replicon is not stationary, so it needs the zero itself
+			found.replicon = l.last.Replicon
+			return found, err
+		}
+	}
+	_, err = scalar.Descend(fine, x, 0.05*math.Sqrt(peak.Y), 0, end, 10*l.tol)
+	return l.state(0), err
+}
+
+// secantZero approaches the zero of a falling function on [0, end] from x. Cheap samples find the place and the slope,
+// so that few fine ones are needed. It returns the move that is left, below lastMove, from where fine was last called.
+func secantZero(cheap, fine scalar.Func, x, end, lastMove, fineTol float64) (left float64, err error) {
+	const firstMove, maxMove = 0.02, 0.3    // in x, on whose scale 1 the margin varies
+	const shortChord, placeTol = 0.01, 1e-6 // give the slope to 1%, and bound the secant's error
+	const cheapSamples, fineSamples = 41, 5 // beyond which bracketing is faster
+	before := math.NaN()
+	x, slope, err := scalar.Secant(cheap, x, -1, 1000*rounding, cheapSamples, func(from, move float64) (to float64, done bool) {
+		if math.IsNaN(before) {
+			move = firstMove
+		}
+		to = min(max(from+move, from/2), from+maxMove, end)
+		done = math.Abs((to-from)*(to-before)) < placeTol && math.Abs(from-before) < shortChord || to == from
+		before = from
+		return to, done
+	})
+	if err == nil {
+		_, _, err = scalar.Secant(fine, x, slope, 100*fineTol, fineSamples, func(from, move float64) (float64, bool) {
+			left = move
+			return min(max(from+move, 0), end), math.Abs(move) < lastMove
+		})
+	}
+	return left, err
+}
+
+// state reads the newest slice, moved by this much in log u, which leaves Λ stationary.
+func (l *landscape) state(move float64) state {
+	m, moved := l.m[0], math.Tanh(l.u*math.Exp(move))
+	return state{moved, l.last.Value + m*m/2 + (moved-m)*(m-l.last.Field)/2, l.last.Replicon, l.last.Error}
+}

@@ -1,0 +1,91 @@
+package pde
+
+import (
+	"math"
+	"sync"
+
+	"github.com/phasescan/phasescan/core/vec"
+)
+
+// Resolution is the fineness of the mesh in the local field.
+type Resolution struct {
+	Error   float64 // of Evaluator.Value, over √V
+	spacing float64 // at most, over the profile's width; the trapezoid rule's error falls exponentially with it
+	tail    float64 // where a step's Gaussian is cut, in standard deviations
+	decay   float64 // a profile is cut where it is down by exp(−2·decay)
+}
+
+// The resolutions. Fine is exact to rounding.
+var (
+	Rough  = Resolution{1e-6, 0.5, 6, 9}
+	Normal = Resolution{3e-12, 0.3, gaussianTail, 15}
+	Fine   = Resolution{0, 0.15, gaussianTail, 15}
+)
+
+// mesh decides each layer's nodes from the variance above it, in units of T.
+type mesh struct {
+	relativeSpacing, sigma float64 // the spacing is bounded against the profile's width, and against √V
+	decay, limit           float64 // where the terminal profile ends, and beyond which the local field never goes
+	untruncated            bool    // every layer reaches the limit
+}
+
+const (
+	nodesPerSigma    = 3.5 // resolve the law of the local field under a staircase
+	nodesPerSigmaRS  = 2.4 // suffice for the single Gaussian of one atom
+	terminalEnd      = 32  // 1 − tanh is 1e-27 here
+	terminalHalvings = 2   // of the spacing ¼, after which interpolation is exact to rounding
+	saturationOnset  = 3   // the cut moves out by what atanh m exceeds this, so that 1 − m keeps its digits
+)
+
+func (r Resolution) mesh(variance float64, ms []float64) mesh {
+	freeField, sigma := math.Atanh(largestBelow(ms, 1)), math.Sqrt(variance)
+	return mesh{
+		relativeSpacing: r.spacing, sigma: sigma,
+		decay: max(r.decay, freeField+r.decay-saturationOnset), limit: freeField + 2*variance + (gaussianTail+1)*sigma + 1,
+	}
+}
+
+// spacing doubles h if the profile and the tilt exp(x·y) are both smooth enough.
+func (m *mesh) spacing(above, h, x float64) float64 {
+	if !m.untruncated && 2*h <= m.relativeSpacing*min(math.Sqrt(1+above), 1/math.Abs(x)) && 2*h <= m.sigma/nodesPerSigma {
+		return 2 * h
+	}
+	return h
+}
+
+func (m *mesh) nodes(above, h float64) int {
+	// The tail exp(−2y), smoothed by a Gaussian, is down by exp(−2·decay) here.
+	end := m.decay + above
+	if above > m.decay {
+		end = 2 * math.Sqrt(m.decay*above)
+	}
+	if m.untruncated || end > m.limit {
+		end = m.limit
+	}
+	return vec.Pad(max(int(end/h)+1, minNodes))
+}
+
+// terminal returns the coarsest table of log 2cosh y that serves this many steps, or else the finest.
+func (m *mesh) terminal(steps int) *profile {
+	all, halvings, h := terminals(), 0, min(m.sigma/nodesPerSigma, m.relativeSpacing)
+	if steps == 0 {
+		h = m.sigma / nodesPerSigmaRS
+	}
+	for halvings < terminalHalvings && all[halvings].h > h {
+		halvings++
+	}
+	return &all[halvings]
+}
+
+var terminals = sync.OnceValue(func() []profile {
+	all := make([]profile, terminalHalvings+1)
+	for halvings := range all {
+		p, density := &all[halvings], 4<<halvings
+		p.resize(1/float64(density), terminalEnd*density)
+		for j := range p.phi {
+			e := math.Exp(-2 * float64(j) * p.h)
+			p.phi[j], p.r[j], p.chi[j] = math.Log1p(e), 2*e/(1+e), 4*e/((1+e)*(1+e))
+		}
+	}
+	return all
+})
