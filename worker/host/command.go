@@ -9,11 +9,21 @@ import (
 	"strings"
 
 	"github.com/phasescan/phasescan/python"
+	"github.com/phasescan/phasescan/worker/sdk"
 )
 
 // defaultEnvironment keeps a child to the one core that it stands for, a dying Go child to the line
 // that gives the cause, and Python's sets in one order in every process. The user's own settings come first.
 var defaultEnvironment = []string{"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1", "GOTRACEBACK=none", "PYTHONHASHSEED=0"}
+
+// builtInArgument is the one argument of a child that is this same program. A plugin gets none.
+const builtInArgument = "built-in-kernels"
+
+// IsBuiltInChild reports whether a Host has started this program to serve the built-in kernels.
+// It is false in a plugin, which may therefore import the library that holds them.
+func IsBuiltInChild() bool {
+	return sdk.Hosted() && slices.Equal(os.Args[1:], []string{builtInArgument})
+}
 
 func isPython(plugin string) bool { return strings.EqualFold(filepath.Ext(plugin), ".py") }
 
@@ -27,7 +37,10 @@ func command(plugin, support, directory string) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(path, "kernel-process") // the argument is for those who read ps
+	cmd := exec.Command(path)
+	if plugin == "" {
+		cmd.Args = append(cmd.Args, builtInArgument)
+	}
 	cmd.Dir = directory
 	if isPython(plugin) {
 		cmd = python.Command(cmp.Or(os.Getenv("PHASESCAN_PYTHON"), "python3"), path)
