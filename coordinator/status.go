@@ -43,6 +43,7 @@ func (s *sweep) status() *pb.SweepStatus {
 	t := s.Tally()
 	t.State, t.Reason = s.state, s.reason
 	if s.ended == closed {
+		t.BoundariesNote = s.note
 		return t
 	}
 	if reason := s.whyWaiting(); reason != "" {

@@ -34,6 +34,7 @@ type sweep struct {
 	// Guarded by pool.mu.
 	state      pb.SweepState // never WAITING, which is worked out when asked for
 	reason     string
+	note       string        // on the boundaries, while the state is DONE
 	ended      chan struct{} // the variable closed, unless the sweep is active
 	job        *job
 	rate       meter
@@ -84,9 +85,13 @@ func (s *sweep) active() bool {
 
 // end puts a sweep in a state that lasts until it is resumed.
 func (s *sweep) end(state pb.SweepState, reason string) {
+	var note string
+	if state == pb.SweepState_SWEEP_STATE_DONE {
+		note = s.BoundariesNote()
+	}
 	s.pool.mu.Lock()
 	defer s.pool.mu.Unlock()
-	s.state, s.reason = state, reason
+	s.state, s.reason, s.note = state, reason, note
 	if s.ended != closed {
 		close(s.ended)
 		s.ended = closed
@@ -118,11 +123,11 @@ func (s *sweep) solve(ctx context.Context, sources []*reuse.Source) error {
 			return s.Listed(ctx, j.list, len(points))
 		}
 	}
-	csv, err := boundary.Refine(ctx, s, solver)
+	found, err := boundary.Find(ctx, s, solver)
 	if err != nil {
 		return err
 	}
-	return s.persist(ctx, func() error { return s.Finish(csv, solver != nil) })
+	return s.persist(ctx, func() error { return s.Finish(found.CSV, found.Note, solver != nil) })
 }
 
 // persist writes to the store. If the policy says so, it tries again until the disk has room.

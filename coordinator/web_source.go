@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/phasescan/phasescan/core/table"
@@ -13,11 +14,7 @@ func (c *Coordinator) WebSource() web.Source { return webSource{c} }
 type webSource struct{ c *Coordinator }
 
 func (s webSource) Table(_ context.Context, id string) (table.Table, error) {
-	found, err := s.c.find(id)
-	if err != nil {
-		return nil, err
-	}
-	return found.stored, nil
+	return s.c.Table(id)
 }
 
 func (s webSource) Status(context.Context) (web.Status, error) {
@@ -25,7 +22,7 @@ func (s webSource) Status(context.Context) (web.Status, error) {
 	r := s.c.Status()
 	for _, t := range r.GetSweeps() {
 		sweep := web.Sweep{
-			ID: t.Id, Kernel: t.Kernel, State: t.State.Word(), Note: t.Reason, Points: t.Points, Done: t.Stored(),
+			ID: t.Id, Kernel: t.Kernel, State: t.State.Word(), Note: cmp.Or(t.Reason, t.BoundariesNote), Points: t.Points, Done: t.Stored(),
 			Outside: t.Outside, Failed: t.Failed, Rate: t.PointsPerSecond, SecondsLeft: t.GetSecondsLeft(),
 		}
 		for _, f := range t.GetFailures() {

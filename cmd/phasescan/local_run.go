@@ -157,7 +157,7 @@ func conclude(cmd *cobra.Command, last *pb.SweepStatus, target string) error {
 	if last.GetState() != pb.SweepState_SWEEP_STATE_DONE {
 		return errors.New(display.Line(last))
 	}
-	cmd.PrintErr(display.Line(last), "\n", display.Failures(last))
+	cmd.PrintErr(display.Line(last), "\n", display.Remarks(last))
 	if last.GetFailed() > 0 {
 		return fmt.Errorf("%s failed; `phasescan resume %s` tries again", display.Count(last.GetFailed(), "point"), target)
 	}

@@ -29,12 +29,6 @@ type Result struct {
 	Note string
 }
 
-// Refine is Find without the note.
-func Refine(ctx context.Context, t table.Table, solve Solver) ([]byte, error) {
-	r, err := Find(ctx, t, solve)
-	return r.CSV, err
-}
-
 // Find locates the lines of t. A nil solve refines nothing, and places each line between its neighbours on the grid.
 func Find(ctx context.Context, t table.Table, solve Solver) (Result, error) {
 	p, err := newPlan(ctx, t, solve)

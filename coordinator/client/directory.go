@@ -108,7 +108,7 @@ func (d Directory) describe(ctx context.Context, s *store.Sweep, live bool) (*pb
 	case live:
 		t.State, t.Reason = pb.SweepState_SWEEP_STATE_WAITING, "its coordinator is starting"
 	case done:
-		t.State = pb.SweepState_SWEEP_STATE_DONE
+		t.State, t.BoundariesNote = pb.SweepState_SWEEP_STATE_DONE, s.BoundariesNote()
 	case s.Plan().GetCancelled():
 		t.State = pb.SweepState_SWEEP_STATE_CANCELLED
 	default:

@@ -152,9 +152,9 @@ func (s *Sweep) Amend(change func(*pb.StoreRecord_Plan)) error {
 	return nil
 }
 
-// Finish stores boundaries.csv, which marks a sweep with a complete grid as done.
-func (s *Sweep) Finish(csv []byte, refined bool) error {
-	b := &pb.StoreRecord_Boundaries{Csv: csv, Refined: refined, Attempt: s.Plan().GetAttempt()}
+// Finish stores boundaries.csv and the note on it, which marks a sweep with a complete grid as done.
+func (s *Sweep) Finish(csv []byte, note string, refined bool) error {
+	b := &pb.StoreRecord_Boundaries{Csv: csv, Note: note, Refined: refined, Attempt: s.Plan().GetAttempt()}
 	return replace(s.file("boundaries"), &pb.StoreRecord{Kind: &pb.StoreRecord_Boundaries_{Boundaries: b}})
 }
 
@@ -174,6 +174,12 @@ func (s *Sweep) boundaries() (*pb.StoreRecord_Boundaries, error) {
 func (s *Sweep) Boundaries(context.Context) ([]byte, error) {
 	b, err := s.boundaries()
 	return b.GetCsv(), err
+}
+
+// BoundariesNote says why boundaries.csv is empty or incomplete, if it is. Done reports any failure to read it.
+func (s *Sweep) BoundariesNote() string {
+	b, _ := s.boundaries()
+	return b.GetNote()
 }
 
 // Done reports whether all that the plan asks for is stored.

@@ -31,6 +31,7 @@ type (
 		SecondsLeft      *float64      `json:"seconds_left"`
 		CoreSeconds      float64       `json:"core_seconds"`
 		Failures         []jsonFailure `json:"failures"`
+		BoundariesNote   string        `json:"boundaries_note"`
 	}
 	jsonFailure struct {
 		Message string `json:"message"`
@@ -58,7 +59,7 @@ func JSON(w io.Writer, r *pb.GetStatusResponse) error {
 		}
 		out.Sweeps = append(out.Sweeps, jsonSweep{
 			t.Id, t.Kernel, t.KernelVersion, t.State.Word(), t.Reason, t.Points, t.Stored(), t.Ok, t.Outside, t.Failed,
-			t.Reused, t.RefinementPoints, t.PointsPerSecond, t.SecondsLeft, t.CoreSeconds, failures,
+			t.Reused, t.RefinementPoints, t.PointsPerSecond, t.SecondsLeft, t.CoreSeconds, failures, t.BoundariesNote,
 		})
 	}
 	for _, k := range r.GetWorkers() {

@@ -73,8 +73,8 @@ func Line(t *pb.SweepStatus) string {
 	return line
 }
 
-// Failures lists the causes of a sweep's failed points.
-func Failures(t *pb.SweepStatus) string {
+// Remarks lists the causes of a sweep's failed points, and says why its boundaries are empty or incomplete.
+func Remarks(t *pb.SweepStatus) string {
 	var text strings.Builder
 	rest := t.GetFailed()
 	for _, f := range t.GetFailures() {
@@ -83,6 +83,9 @@ func Failures(t *pb.SweepStatus) string {
 	}
 	if rest > 0 {
 		fmt.Fprintf(&text, "  %s failed for other causes: see the results' message column\n", Count(rest, "point"))
+	}
+	if note := t.GetBoundariesNote(); note != "" {
+		fmt.Fprintf(&text, "  boundaries.csv: %s\n", oneLine(note))
 	}
 	return text.String()
 }
@@ -95,7 +98,7 @@ func Status(r *pb.GetStatusResponse) string {
 	}
 	for _, t := range r.GetSweeps() {
 		fmt.Fprintf(&text, "sweep %s: %s version %s, %s of core time\n  %s\n%s",
-			t.GetId(), t.GetKernel(), oneLine(t.GetKernelVersion()), Duration(t.GetCoreSeconds()), Line(t), Failures(t))
+			t.GetId(), t.GetKernel(), oneLine(t.GetKernelVersion()), Duration(t.GetCoreSeconds()), Line(t), Remarks(t))
 	}
 	if len(r.GetWorkers()) > 0 {
 		workers(&text, r.GetWorkers())

@@ -450,10 +450,12 @@ func (x *StoreRecord_Plan) GetFilesOwed() bool {
 
 // Boundaries holds boundaries.csv, which marks the sweep as done.
 type StoreRecord_Boundaries struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Csv           []byte                 `protobuf:"bytes,1,opt,name=csv,proto3" json:"csv,omitempty"`
-	Refined       bool                   `protobuf:"varint,2,opt,name=refined,proto3" json:"refined,omitempty"`
-	Attempt       uint32                 `protobuf:"varint,3,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Csv     []byte                 `protobuf:"bytes,1,opt,name=csv,proto3" json:"csv,omitempty"`
+	Refined bool                   `protobuf:"varint,2,opt,name=refined,proto3" json:"refined,omitempty"`
+	Attempt uint32                 `protobuf:"varint,3,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	// Why the file is empty or incomplete, if it is.
+	Note          string `protobuf:"bytes,4,opt,name=note,proto3" json:"note,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -507,6 +509,13 @@ func (x *StoreRecord_Boundaries) GetAttempt() uint32 {
 		return x.Attempt
 	}
 	return 0
+}
+
+func (x *StoreRecord_Boundaries) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
 }
 
 // Written lists the files that coordinators wrote beside the store. No others may be replaced or deleted.
@@ -637,7 +646,7 @@ var File_phasescan_v1_store_proto protoreflect.FileDescriptor
 
 const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\n" +
-	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\xcf\t\n" +
+	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\xe3\t\n" +
 	"\vStoreRecord\x12:\n" +
 	"\x06header\x18\x01 \x01(\v2 .phasescan.v1.StoreRecord.HeaderH\x00R\x06header\x127\n" +
 	"\x05shard\x18\x02 \x01(\v2\x1f.phasescan.v1.StoreRecord.ShardH\x00R\x05shard\x124\n" +
@@ -669,12 +678,13 @@ const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\tcancelled\x18\x02 \x01(\bR\tcancelled\x12\x18\n" +
 	"\aattempt\x18\x03 \x01(\rR\aattempt\x12\x1d\n" +
 	"\n" +
-	"files_owed\x18\x04 \x01(\bR\tfilesOwed\x1aR\n" +
+	"files_owed\x18\x04 \x01(\bR\tfilesOwed\x1af\n" +
 	"\n" +
 	"Boundaries\x12\x10\n" +
 	"\x03csv\x18\x01 \x01(\fR\x03csv\x12\x18\n" +
 	"\arefined\x18\x02 \x01(\bR\arefined\x12\x18\n" +
-	"\aattempt\x18\x03 \x01(\rR\aattempt\x1a\xbf\x01\n" +
+	"\aattempt\x18\x03 \x01(\rR\aattempt\x12\x12\n" +
+	"\x04note\x18\x04 \x01(\tR\x04note\x1a\xbf\x01\n" +
 	"\aWritten\x12<\n" +
 	"\x05files\x18\x01 \x03(\v2&.phasescan.v1.StoreRecord.Written.FileR\x05files\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x1ad\n" +

@@ -568,9 +568,11 @@ type SweepStatus struct {
 	// The time of all threads on the stored results.
 	CoreSeconds float64 `protobuf:"fixed64,14,opt,name=core_seconds,json=coreSeconds,proto3" json:"core_seconds,omitempty"`
 	// The first ten causes.
-	Failures      []*SweepStatus_Failure `protobuf:"bytes,15,rep,name=failures,proto3" json:"failures,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Failures []*SweepStatus_Failure `protobuf:"bytes,15,rep,name=failures,proto3" json:"failures,omitempty"`
+	// Once the sweep is done: why boundaries.csv is empty or incomplete, if it is, in full sentences.
+	BoundariesNote string `protobuf:"bytes,16,opt,name=boundaries_note,json=boundariesNote,proto3" json:"boundaries_note,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *SweepStatus) Reset() {
@@ -706,6 +708,13 @@ func (x *SweepStatus) GetFailures() []*SweepStatus_Failure {
 		return x.Failures
 	}
 	return nil
+}
+
+func (x *SweepStatus) GetBoundariesNote() string {
+	if x != nil {
+		return x.BoundariesNote
+	}
+	return ""
 }
 
 // WorkerStatus describes a connected worker.
@@ -1542,7 +1551,7 @@ const file_phasescan_v1_sweeps_proto_rawDesc = "" +
 	"\x11GetStatusResponse\x121\n" +
 	"\x06sweeps\x18\x01 \x03(\v2\x19.phasescan.v1.SweepStatusR\x06sweeps\x124\n" +
 	"\aworkers\x18\x02 \x03(\v2\x1a.phasescan.v1.WorkerStatusR\aworkers\x12\x1a\n" +
-	"\brefusals\x18\x03 \x03(\tR\brefusals\"\xe1\x04\n" +
+	"\brefusals\x18\x03 \x03(\tR\brefusals\"\x8a\x05\n" +
 	"\vSweepStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06kernel\x18\x02 \x01(\tR\x06kernel\x12%\n" +
@@ -1559,7 +1568,8 @@ const file_phasescan_v1_sweeps_proto_rawDesc = "" +
 	"\x11points_per_second\x18\f \x01(\x01R\x0fpointsPerSecond\x12&\n" +
 	"\fseconds_left\x18\r \x01(\x01H\x00R\vsecondsLeft\x88\x01\x01\x12!\n" +
 	"\fcore_seconds\x18\x0e \x01(\x01R\vcoreSeconds\x12=\n" +
-	"\bfailures\x18\x0f \x03(\v2!.phasescan.v1.SweepStatus.FailureR\bfailures\x1aU\n" +
+	"\bfailures\x18\x0f \x03(\v2!.phasescan.v1.SweepStatus.FailureR\bfailures\x12'\n" +
+	"\x0fboundaries_note\x18\x10 \x01(\tR\x0eboundariesNote\x1aU\n" +
 	"\aFailure\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x16\n" +
 	"\x06points\x18\x02 \x01(\x03R\x06points\x12\x18\n" +
