@@ -2,8 +2,8 @@ package scalar
 
 import "math"
 
-// Maximum refines a local maximum of f from samples in order of X, of which the
-// middle one is highest. It stops when done accepts the best sample and a bound,
+// Maximum refines a local maximum of f by parabolas and golden sections (Brent, chapter 5), from samples in
+// order of X, of which the middle one is highest. It stops when done accepts the best sample and a bound,
 // from the bracket's curvature, on how far the maximum can lie above it.
 func Maximum(f Func, a, b, c Sample, done func(best Sample, rise float64) bool) (Sample, error) {
 	const golden = 0.381966 // the shorter part of a golden section

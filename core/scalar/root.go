@@ -29,7 +29,8 @@ var ErrSearch = errors.New("a one-dimensional search did not converge")
 var errNaN = errors.New("a function gave NaN")
 
 // Root returns a point within tol of a zero of f between a and b, whose values
-// differ in sign, by inverse interpolation that falls back on bisection. It is the point that f was last called at.
+// differ in sign, by inverse interpolation that falls back on bisection, after Brent (Algorithms for
+// Minimization without Derivatives, 1973, chapter 4). It is the point that f was last called at.
 func Root(f Func, a, b Sample, tol float64) (float64, error) {
 	if a.Y*b.Y > 0 {
 		return 0, ErrSearch

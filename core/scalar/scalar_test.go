@@ -47,3 +47,15 @@ func TestMaximum(t *testing.T) {
 		}
 	}
 }
+
+func TestDerivativeMethodsAgreeWithTheClosedForm(t *testing.T) {
+	slope := func(x float64) (float64, error) { return 2 - math.Exp(x), nil }
+	newton, err1 := Newton(func(x float64) (float64, float64) { return math.Exp(x)/2 - 1, 2*math.Exp(-x) - 1 }, 5)
+	secant, _, err2 := Secant(slope, 0, -1, 0, 20, func(x, move float64) (float64, bool) { return x + move, math.Abs(move) < 1e-10 })
+	peak, err3 := SmoothMaximum(func(x float64) (float64, error) { return 2*x - math.Exp(x), nil }, 0, 1e-3)
+	for i, x := range []float64{newton, secant, peak.X} {
+		if err := errors.Join(err1, err2, err3); err != nil || !(math.Abs(x-math.Ln2) < 1e-9) {
+			t.Errorf("method %d gave %v, want log 2: %v", i, x, err)
+		}
+	}
+}

@@ -7,7 +7,7 @@ import (
 	"github.com/phasescan/phasescan/core/solvers/parisi/pde"
 )
 
-// patterns is the covariance of αN Gaussian patterns at the optimal radius. Its w is D/√α.
+// patterns is the covariance of αN Gaussian patterns at the optimal radius. Its w is √α/D, with D as in equation (1).
 type patterns struct {
 	parisi.Linear
 	alpha float64
@@ -77,7 +77,7 @@ func integrateInverseW(s *pde.Staircase, w, kappa float64) (integral, top float6
 	return integral, w
 }
 
-// skCovariance is that of the Sherrington–Kirkpatrick model, ξ(q) = q²/2.
+// skCovariance is that of the Sherrington–Kirkpatrick model (Phys. Rev. Lett. 35, 1792, 1975), ξ(q) = q²/2.
 type skCovariance struct{ parisi.Linear }
 
 func (skCovariance) Constants() parisi.Constants {

@@ -7,11 +7,8 @@ import (
 	"github.com/phasescan/phasescan/core/scalar"
 )
 
-// Sides of the margin's peak.
-const (
-	inner = -1 // the barrier
-	outer = 1  // the floor of the well
-)
+// The sides of the margin's peak hold the barrier and the floor of the well.
+const inner, outer = -1, 1
 
 // stationary finds the zero of the margin on one side of a positive peak. It searches in x = |log(u/peak)|,
 // along which the margin falls as a parabola, so first steps go as the root of the peak's height.
@@ -19,6 +16,8 @@ func (l *landscape) stationary(peak scalar.Sample, side float64) (state, error) 
 	const innerEnd, symmetricTol = 12.0, 1e-11 // in x: u is 6e-6 of the peak's, and about the rounding of a zero
 	const highPeak = 3e-3                      // above it the zero is steep enough for the secant method
 	const cheapTol = 1e-3                      // of the slices that only locate the barrier
+	const firstStep, fineStep = 0.3, 0.05      // times that root: the errors of a guess, and of the symmetric zero
+	const nearMove, farMove = 10, 5000         // times tol: a longer last move is sound where the slope is of broken slices
 	along := func(margin scalar.Func) scalar.Func {
 		return func(x float64) (float64, error) { return margin(peak.X * math.Exp(side*x)) }
 	}
@@ -33,7 +32,7 @@ func (l *landscape) stationary(peak scalar.Sample, side float64) (state, error) 
 	x, symmetric := 0.0, along(l.symmetric())
 	y, err := symmetric(0)
 	if err == nil && y > 0 {
-		x, err = scalar.Descend(symmetric, min(math.Sqrt(y), 0.5, end/2), 0.3*math.Sqrt(y), 0, end, symmetricTol)
+		x, err = scalar.Descend(symmetric, min(math.Sqrt(y), 0.5, end/2), firstStep*math.Sqrt(y), 0, end, symmetricTol)
 	}
 	if err != nil || y > 0 && !l.broken() {
 		return l.state(0), err
@@ -44,9 +43,9 @@ func (l *landscape) stationary(peak scalar.Sample, side float64) (state, error) 
 	fine := along(l.margin(l.steps, marginTol, l.tol))
 	if peak.Y > highPeak && y > 0 {
 		// On the outer side the symmetric slices are close. The last move is made without a broken slice.
-		cheap, lastMove := symmetric, 10*l.tol
+		cheap, lastMove := symmetric, nearMove*l.tol
 		if side == inner {
-			cheap, lastMove = along(l.margin(l.steps, cheapTol, 1)), 5000*l.tol
+			cheap, lastMove = along(l.margin(l.steps, cheapTol, 1)), farMove*l.tol
 		}
 		// Where m is within rounding of 1 this shortcut can fail, and the bracketing search below does not.
 		if move, err := secantZero(cheap, fine, x, end, lastMove, marginTol); err == nil {
@@ -56,7 +55,7 @@ func (l *landscape) stationary(peak scalar.Sample, side float64) (state, error) 
 			return found, err
 		}
 	}
-	_, err = scalar.Descend(fine, x, 0.05*math.Sqrt(peak.Y), 0, end, 10*l.tol)
+	_, err = scalar.Descend(fine, x, fineStep*math.Sqrt(peak.Y), 0, end, nearMove*l.tol)
 	return l.state(0), err
 }
 

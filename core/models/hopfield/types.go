@@ -9,8 +9,7 @@ import (
 	"github.com/phasescan/phasescan/core/solvers/parisi"
 )
 
-// maxTypes covers eleven binary patterns.
-const maxTypes = 1024
+const maxTypes = 1024 // covers eleven binary patterns
 
 func typesKernel() kernel.Kernel {
 	return kernel.Model[point, slice]{

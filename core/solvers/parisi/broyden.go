@@ -12,11 +12,9 @@ import (
 )
 
 // system is n equations in n unknowns, each of which is of order one.
-type system interface {
-	residual(z, r []float64) error
-}
+type system interface{ residual(z, r []float64) error }
 
-// broyden is Broyden's quasi-Newton method. A step is damped unless the next correction is shorter,
+// broyden is Broyden's quasi-Newton method [8]. A step is damped unless the next correction is shorter [9],
 // and the Jacobian is differenced afresh when the one in hand stops working.
 type broyden struct {
 	z       []float64 // the unknowns

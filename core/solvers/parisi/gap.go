@@ -32,7 +32,7 @@ const (
 )
 
 // Gap bounds how far the objective at a law lies above its minimum, by equation (6). It rests on convexity
-// in the law (Auffinger and Chen, arXiv:1402.5132). It is a floating-point bound, and NaN below T = 1e-7.
+// in the law (Auffinger and Chen [7]). It is a floating-point bound, and NaN below T = 1e-7.
 func (s *Solver) Gap(l *Law, path VariancePath) (float64, error) {
 	t, ms, e := l.Problem.T, l.Problem.M, &s.pde
 	if t < minGapT {

@@ -9,7 +9,7 @@ import (
 	"github.com/phasescan/phasescan/core/solvers/parisi/pde"
 )
 
-// marginality is equation (5) of full breaking, E f″² = dq/dv on the support, on one staircase.
+// marginality is equation (5) of full breaking [6], E f″² = dq/dv on the support, on one staircase.
 // The unknowns are each step's scaled x, then log(V − v₀) and, unless m = 0 holds v₀ at zero, log v₀.
 type marginality struct {
 	*Solver
@@ -28,6 +28,7 @@ const (
 	supportGuess    = 1.6   // near the instability, V − v₀ is about (onset² − T²) over this
 	smallMeanSquare = 1e-3  // times the overlap: below it the lower edge's equation needs the fine resolution
 	tinyMeanSquare  = 1e-11 // below it that equation is all rounding, and a series replaces it
+	maxLogOdds      = 40    // of V − v₀ against v₀, beyond double precision
 )
 
 // estimateSupport estimates V − v₀, to 10%: it solves for the lower edge with V = v and x = 0.
@@ -46,7 +47,7 @@ func (c *marginality) estimateSupport(v, instability float64) (float64, error) {
 			return 0, err
 		}
 		return c.lowerEdgeResidual(), nil
-	}, min(math.Log(guess/v), 1), 1, -80, 40, 0.1)
+	}, min(math.Log(guess/v), 1), 1, -2*maxLogOdds, maxLogOdds, 0.1)
 	return st.DV[0], err
 }
 

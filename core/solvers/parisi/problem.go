@@ -1,9 +1,9 @@
 // Package parisi finds the optimal law of the overlap in a mean-field Ising glass. Package pde
 // evaluates a law, the model supplies a Covariance, and the optimisers here join the two.
-// Equations are numbered as in docs/hopfield.md.
+// Equations (n) and references [n] are numbered as in docs/hopfield.md.
 //
-// The optimisers follow the replica-symmetric solution through its instability, to a support of one
-// interval. A solution that appears discontinuously is beyond them, and shows as a positive Gap.
+// The optimisers follow the replica-symmetric solution through its instability, to a support of one interval. Where
+// the true support has several pieces they fail, or return a stationary point that only Gap tells from the optimum.
 package parisi
 
 import "math"
@@ -11,6 +11,8 @@ import "math"
 const (
 	Full     = -1 // as a number of steps, asks for full replica symmetry breaking
 	MaxSteps = 40 // is the most steps that a Problem can ask for
+
+	iterationMargin = 100 // is how far below a tolerance an iteration stops, since extrapolation amplifies what it leaves
 )
 
 // Problem is a model at a fixed temperature and magnetisation.
@@ -48,9 +50,6 @@ func (t Tolerance) energy(size float64) float64 {
 // law is the relative error of the law that costs the value a negligible share of its
 // tolerance. The value is stationary, so it feels the square.
 func (t Tolerance) law() float64 { return math.Sqrt(min(t.Value, 1e-4)) / iterationMargin }
-
-// iterationMargin is how far below a tolerance an iteration stops, since extrapolation amplifies what it leaves.
-const iterationMargin = 100
 
 // Solution is the optimum of a Problem.
 type Solution struct {

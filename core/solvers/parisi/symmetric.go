@@ -11,6 +11,7 @@ const (
 	zeroT          = 1e-200 // the share of the raised temperature that stands for T = 0, where the replicon is infinite
 	minLogVariance = -740   // exp underflows below it
 	logVarianceTol = 1e-13  // a few roundings
+	noisyOverlap   = 1e-9   // below it the overlap has lost half its digits
 	maxFieldGrowth = 1.5    // from one trial variance to the next, since a field that is too large converges slowly
 )
 
@@ -55,11 +56,11 @@ func (s *Solver) solveSymmetric() (Solution, error) {
 	}
 	// The closure gives w too, and more accurately unless 1 − b cancels, or where the overlap is mostly rounding.
 	inverseW := s.inverseW()
-	if a, b := p.Covariance.Closure(e.Chi, st.V0); paramagnet || b < 0.5 || e.Q0 < 1e-9*(1-b) {
+	if a, b := p.Covariance.Closure(e.Chi, st.V0); paramagnet || b < 0.5 || e.Q0 < noisyOverlap*(1-b) {
 		inverseW = (1 - b) / a
 	}
 	out := s.solution(p.T, inverseW)
-	// The replicon is 1 − E f″²/(dq/dv), and E f″² goes as 1/T wherever the temperature is raised.
+	// The replicon of de Almeida and Thouless [5] is 1 − E f″²/(dq/dv), and E f″² goes as 1/T wherever the temperature is raised.
 	_, slope = p.Covariance.Overlap(st.V0)
 	out.Replicon = 1 - e.Atoms[0].Chi2/(slope*inverseW*inverseW)*s.t/max(p.T, zeroT*s.t)
 	return out, nil

@@ -1,5 +1,5 @@
-// Package pde solves the Parisi PDE of Ising spins: a staircase goes in, and moments of the
-// local field come out. It knows no model, and optimises nothing.
+// Package pde solves the PDE of Parisi (J. Phys. A 13, L115, 1980) for Ising spins: a staircase goes in,
+// and moments of the local field come out. It knows no model, and optimises nothing.
 //
 // The PDE runs in the variance v of the local field y, scaled so that T = 0 is an ordinary limit:
 //
