@@ -102,7 +102,7 @@ func BenchmarkStreams(b *testing.B) {
 	for b.Loop() {
 		r := newRig(b)
 		path := filepath.Join(b.TempDir(), access.Worker.FileName())
-		r.check(access.WritePrivate(path, r.LocalAccess(access.Worker).Marshal()))
+		r.check(os.WriteFile(path, r.LocalAccess(access.Worker).Marshal(), 0o600))
 		workers := exec.Command(os.Args[0], fmt.Sprint("-streams=", *streams))
 		workers.Env, workers.Stderr = append(os.Environ(), "SYNTHETIC_WORKERS="+path), os.Stderr
 		var said bytes.Buffer

@@ -150,7 +150,8 @@ func (a *Allocation) keepWorkers(ctx context.Context, ended <-chan struct{}) err
 		started := time.Now()
 		// One worker's end must not take the others with it.
 		err := a.command(ctx, "srun", "--cpus-per-task="+cpus, "--export=ALL", "--mpi=none", "--kill-on-bad-exit=0", "--no-kill", "--wait=0",
-			a.Program, "worker", "--access", filepath.Join(a.Dir, access.Worker.FileName()), "--threads", cpus, "--idle-exit", patience).Run()
+			a.Program, "worker", "--access", filepath.Join(a.Dir, access.Worker.FileName()), "--files", filepath.Join(a.Dir, "files"),
+			"--threads", cpus, "--idle-exit", patience).Run()
 		if time.Since(started) > settled {
 			quick = 1
 		}

@@ -20,7 +20,7 @@ done
 for platform; do
   name=phasescan-$version-${platform/\//-}
   cp -R "$stage/common" "$stage/$name"
-  GOOS=${platform%/*} GOARCH=${platform#*/} go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$stage/$name/phasescan" ./cmd/phasescan
+  GOOS=${platform%/*} GOARCH=${platform#*/} go build -trimpath -ldflags "-s -w -X github.com/phasescan/phasescan/scan.version=$version" -o "$stage/$name/phasescan" ./cmd/phasescan
   tar -czf "dist/$name.tar.gz" -C "$stage" "$name"
 done
 cd dist

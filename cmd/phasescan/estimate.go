@@ -7,15 +7,14 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/results/display"
-	"github.com/phasescan/phasescan/worker"
-	"github.com/phasescan/phasescan/worker/host"
+	"github.com/phasescan/phasescan/scan"
 )
 
 // printEstimate samples a sweep, and writes what it should cost on this many threads.
-func printEstimate(ctx context.Context, to io.Writer, s *grid.Sweep, plugin string, threads int) error {
-	cost, err := worker.Estimate(ctx, s, host.Options{Plugin: plugin})
+func printEstimate(ctx context.Context, to io.Writer, plan *scan.Plan, threads int) error {
+	s := plan.Grid
+	cost, err := plan.Estimate(ctx)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/core/models"
 	"github.com/phasescan/phasescan/internal/sweepfile"
 )
 
@@ -23,7 +24,7 @@ func hintParameter(_ *cobra.Command, err error) error {
 		return err
 	}
 	name := unknown.GetSpecifiedName()
-	for _, k := range builtinKernels() {
+	for _, k := range models.Kernels() {
 		if slices.ContainsFunc(k.Params, func(p kernel.Param) bool { return strings.EqualFold(p.Name, name) }) {
 			return fmt.Errorf("%w; a kernel's parameter has no dashes: write %s=VALUE", err, name)
 		}
@@ -52,7 +53,7 @@ func hintResume(args []string, err error) error {
 
 // kernelNames lists the built-in kernels, which are often typed in place of a command.
 func kernelNames() (names []string) {
-	for _, k := range builtinKernels() {
+	for _, k := range models.Kernels() {
 		names = append(names, k.Name)
 	}
 	return names

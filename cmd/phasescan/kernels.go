@@ -5,6 +5,7 @@ import (
 
 	"github.com/phasescan/phasescan/internal/report"
 	"github.com/phasescan/phasescan/internal/sweepfile"
+	"github.com/phasescan/phasescan/scan"
 )
 
 func kernelsCommand() *cobra.Command {
@@ -15,18 +16,17 @@ func kernelsCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeSweep,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := openCatalogue(cmd.Context(), plugin)
+			kernels, err := scan.Kernels(cmd.Context(), plugin)
 			if err != nil {
 				return err
 			}
-			defer c.close()
-			if len(args) == 0 && len(c.kernels) == 1 {
-				return report.Kernel(cmd.OutOrStdout(), c.kernels[0])
+			if len(args) == 0 && len(kernels) == 1 {
+				return report.Kernel(cmd.OutOrStdout(), kernels[0])
 			}
 			if len(args) == 0 {
-				return report.Kernels(cmd.OutOrStdout(), c.kernels)
+				return report.Kernels(cmd.OutOrStdout(), kernels)
 			}
-			d, err := sweepfile.FindKernel(c.kernels, args[0])
+			d, err := sweepfile.FindKernel(kernels, args[0])
 			if err != nil {
 				return usage(err)
 			}

@@ -1,19 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"io"
-	"log/slog"
 	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/launch"
 )
 
 // allocationCommand is what the batch script of a scan runs.
 func allocationCommand() *cobra.Command {
-	a := launch.Allocation{Interrupted: exitDrained, Output: os.Stderr, Log: new(logFlags).logger(os.Stderr, slog.LevelInfo)}
+	a := launch.Allocation{Interrupted: exitDrained, Output: os.Stderr, Log: new(logFlags).logger(os.Stderr)}
 	cmd := &cobra.Command{
 		Use:    "allocation -- DIR [flags of run] < SWEEP",
 		Short:  "Run a scan from inside its Slurm job",
@@ -34,4 +35,15 @@ func allocationCommand() *cobra.Command {
 	pluginFlag(cmd, &a.Plugin)
 	cmd.Flags().DurationVar(&a.Drain, "drain", time.Minute, "give the coordinator this `TIME` to drain")
 	return cmd
+}
+
+// storedPoints counts the results in dir, on the grid and off it.
+func storedPoints(dir string) (n int64, err error) {
+	var unreadable error
+	sweeps, err := store.Dir(dir).OpenAll(func(err error) { unreadable = err })
+	for _, s := range sweeps {
+		t := s.Tally()
+		n += t.Stored() + t.GetRefinementPoints()
+	}
+	return n, cmp.Or(err, unreadable)
 }

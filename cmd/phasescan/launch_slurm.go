@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"time"
@@ -14,23 +12,21 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/internal/access"
-	"github.com/phasescan/phasescan/internal/sweepfile"
 	"github.com/phasescan/phasescan/launch"
+	"github.com/phasescan/phasescan/scan"
 )
 
 type slurmFlags struct {
 	launch.Slurm
-	sweep                   sweepFlags
-	out                     string
-	reuse                   []string
-	fresh, noRefine, dryRun bool
-	idleExit                time.Duration
+	sweep    sweepFlags
+	options  scan.Options
+	dryRun   bool
+	idleExit time.Duration
 }
 
 func slurmCommand() *cobra.Command {
-	var f slurmFlags
+	f := slurmFlags{options: scan.Options{Sweep: new(scan.SweepOptions)}}
 	cmd := &cobra.Command{
 		Use:   "slurm {SWEEP --out DIR | --access FILE} --workers N [-- sbatch options]",
 		Short: "Submit a whole scan to Slurm, or add workers to a coordinator",
@@ -47,16 +43,16 @@ Every node must see this program, DIR or FILE, and any plugin, at the same paths
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.out, "out", "o", "", "keep everything in `DIR`")
+	flags.StringVarP(&f.options.Dir, "out", "o", "", "keep everything in `DIR`")
 	flags.IntVar(&f.Workers, "workers", 0, "run `N` workers")
 	flags.IntVar(&f.CPUs, "cpus", 1, "give each worker `N` CPUs")
 	flags.StringVar(&f.Time, "time", "", "the walltime of each allocation, as `HOURS:MM:SS`")
 	flags.StringVar(&f.Partition, "partition", "", "Slurm's partition")
 	flags.StringVar(&f.Account, "account", "", "the account to charge")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the batch script and an estimate, and submit nothing")
-	flags.BoolVar(&f.noRefine, "no-refine", false, "leave boundaries at the resolution of the grid")
-	flags.BoolVar(&f.fresh, "fresh", false, "delete the results that a run left in DIR, and start over")
-	flags.StringArrayVar(&f.reuse, "reuse", nil, "copy the points that another `DIR` holds, as run does")
+	flags.BoolVar(&f.options.Sweep.NoRefine, "no-refine", false, "leave boundaries at the resolution of the grid")
+	flags.BoolVar(&f.options.Fresh, "fresh", false, "delete the results that a run left in DIR, and start over")
+	flags.StringArrayVar(&f.options.Reuse, "reuse", nil, "copy the points that another `DIR` holds, as run does")
 	flags.String("access", "", "the `FILE` worker.access of the coordinator to join")
 	flags.DurationVar(&f.idleExit, "idle-exit", 2*time.Minute, "with --access, workers leave after this `TIME` without work")
 	f.sweep.register(cmd)
@@ -80,70 +76,33 @@ func (f *slurmFlags) run(cmd *cobra.Command, args []string) (err error) {
 		}
 	}
 	switch {
-	case len(args) > 0 && f.out != "":
+	case len(args) > 0 && f.options.Dir != "":
 		return f.scan(cmd, args)
-	case len(args) == 0 && f.out == "" && accessPath(cmd) != "":
+	case len(args) == 0 && f.options.Dir == "" && accessPath(cmd) != "":
 		return f.array(cmd)
 	}
 	return usage(errors.New("give either a SWEEP and --out DIR, for a whole scan, or --access FILE, to add workers to a coordinator"))
 }
 
-// runFlags returns the flags that the job passes on to run.
-func (f *slurmFlags) runFlags() ([]string, error) {
-	var flags []string
-	if f.noRefine {
-		flags = append(flags, "--no-refine")
-	}
-	for _, dir := range f.reuse {
-		path, err := filepath.Abs(dir)
-		if err != nil {
-			return nil, err
-		}
-		flags = append(flags, "--reuse", path)
-	}
-	return flags, usage(checkReuse(f.reuse, f.out))
-}
-
 func (f *slurmFlags) scan(cmd *cobra.Command, args []string) error {
-	ctx := cmd.Context()
-	s, err := f.sweep.load(cmd, args)
+	plan, err := f.sweep.prepare(cmd, args)
 	if err != nil {
 		return err
 	}
-	dir, err := filepath.Abs(f.out)
+	batch, err := plan.Batch(f.Slurm, f.options)
 	if err != nil {
 		return err
-	}
-	runFlags, err := f.runFlags()
-	if err != nil {
-		return err
-	}
-	batch, err := f.Scan(dir, sweepfile.Format(s, programVersion()), runFlags)
-	if err != nil {
-		return usage(err)
 	}
 	if f.dryRun {
 		_, err := io.WriteString(cmd.OutOrStdout(), batch.Script())
-		return cmp.Or(err, printEstimate(ctx, cmd.ErrOrStderr(), s, f.Plugin, f.Workers*f.CPUs))
+		return cmp.Or(err, printEstimate(cmd.Context(), cmd.ErrOrStderr(), plan, f.Workers*f.CPUs))
 	}
-	if _, err := checkNoJob(ctx, f.out); err != nil {
-		return err
+	id, err := plan.Launch(cmd.Context(), batch, f.options)
+	if id != "" {
+		fmt.Println(id)
+		cmd.PrintErrf("Submitted. Follow it with: phasescan status %s --watch\n", shellescape.Quote(f.options.Dir))
 	}
-	if err := launch.CheckFiles(dir); err != nil {
-		return usage(err)
-	}
-	use := rundir.Use{Run: s, Fresh: f.fresh, Version: programVersion(), Log: new(logFlags).logger(os.Stderr, slog.LevelWarn)}
-	use.Writes = []string{access.Client.FileName(), access.Worker.FileName()}
-	if err := rundir.Prepare(ctx, dir, use); err != nil {
-		return asUsage(err)
-	}
-	id, err := batch.Submit(ctx)
-	if err != nil {
-		return err
-	}
-	fmt.Println(id)
-	cmd.PrintErrf("Submitted. Follow it with: phasescan status %s --watch\n", shellescape.Quote(f.out))
-	return launch.Record(dir, id)
+	return err
 }
 
 func (f *slurmFlags) array(cmd *cobra.Command) error {
@@ -151,13 +110,10 @@ func (f *slurmFlags) array(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	file, err := access.Read(path)
-	switch {
-	case err != nil:
+	if _, err := access.Reader(path, "", access.Worker)(); err != nil {
 		return usage(err)
-	case file.Role != access.Worker:
-		return usage(fmt.Errorf("%s is for a %s, and workers need the coordinator's %s", path, file.Role, access.Worker.FileName()))
-	case f.idleExit <= 0:
+	}
+	if f.idleExit <= 0 {
 		return usage(errors.New("--idle-exit takes a positive time, such as 10m"))
 	}
 	batch, err := f.Array(path, f.idleExit)
@@ -165,11 +121,9 @@ func (f *slurmFlags) array(cmd *cobra.Command) error {
 		return usage(err)
 	}
 	// A plugin that cannot start should fail here, and not after a wait in the queue.
-	c, err := openCatalogue(cmd.Context(), f.Plugin)
-	if err != nil {
+	if _, err := scan.Kernels(cmd.Context(), f.Plugin); err != nil {
 		return err
 	}
-	c.close()
 	if f.dryRun {
 		_, err := io.WriteString(cmd.OutOrStdout(), batch.Script())
 		return err
@@ -177,24 +131,6 @@ func (f *slurmFlags) array(cmd *cobra.Command) error {
 	id, err := batch.Submit(cmd.Context())
 	if err == nil {
 		fmt.Println(id)
-	}
-	return err
-}
-
-// checkNoJob refuses a directory whose Slurm job is still queued or running.
-func checkNoJob(ctx context.Context, dir string) (launched bool, err error) {
-	job, err := launch.FindJob(ctx, dir)
-	if err == nil && job.State != "" {
-		err = usage(fmt.Errorf("%s already has Slurm job %s, which is %s; wait for it, or cancel it", dir, job.ID, job.State))
-	}
-	return job.ID != "", err
-}
-
-// checkNotLaunched keeps resume from taking every core of a login node unasked.
-func checkNotLaunched(cmd *cobra.Command, dir string) error {
-	launched, err := checkNoJob(cmd.Context(), dir)
-	if launched && err == nil && !cmd.Flag("threads").Changed {
-		err = usage(fmt.Errorf("%s was launched on Slurm; launch it again to carry on there, or add --threads N to compute here and retry its failed points", dir))
 	}
 	return err
 }

@@ -8,13 +8,14 @@ import (
 	"github.com/phasescan/phasescan/coordinator/boundary"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/core/models"
 	"github.com/phasescan/phasescan/core/table"
 	rt "github.com/phasescan/phasescan/internal/resulttest"
 	"github.com/phasescan/phasescan/results/lines"
 )
 
 func builtin(name string) *kernel.Kernel {
-	all := builtinKernels()
+	all := models.Kernels()
 	return &all[slices.IndexFunc(all, func(k kernel.Kernel) bool { return k.Name == name })]
 }
 

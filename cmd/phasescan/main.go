@@ -5,21 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/phasescan/phasescan/worker/sdk"
+	"github.com/phasescan/phasescan/scan"
 )
 
 // The exit statuses besides 0.
 const (
 	exitFailed = 1
 	exitUsage  = 2
+	// exitDrained, EX_TEMPFAIL in sysexits.h, ends a run that SIGTERM stopped early, and that should be started again.
+	exitDrained = 75
 )
 
-// exitError is an error with its own exit status. Any other error gives exitFailed.
+// exitError is an error with its own exit status. Any other gives exitUsage if it is bad input, and else exitFailed.
 type exitError struct {
 	code int
 	err  error
@@ -38,9 +39,6 @@ func usage(err error) error {
 }
 
 func main() {
-	if sdk.Hosted() {
-		sdk.Main(builtinKernels()...)
-	}
 	root := rootCommand()
 	ran := false
 	noteRuns(root, &ran)
@@ -59,6 +57,9 @@ func main() {
 	if e, ok := errors.AsType[exitError](err); ok {
 		os.Exit(e.code)
 	}
+	if scan.IsBadInput(err) {
+		os.Exit(exitUsage)
+	}
 	os.Exit(exitFailed)
 }
 
@@ -70,19 +71,19 @@ func rootCommand() *cobra.Command {
 		Example: `  phasescan kernels
   phasescan solve hopfield alpha=0.1 T=0.3
   phasescan run hopfield alpha=0..0.16:81 T=0..1.5:76 --out hopfield`,
-		Version:       programVersion(),
+		Version:       scan.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(slices.Concat(
-		[]*cobra.Command{kernelsCommand(), solveCommand()},
-		engineCommands(),
-		resultCommands(),
-		[]*cobra.Command{
-			group("launch", "Run a scan on Slurm or Kubernetes", slurmCommand(), kubernetesCommand(), allocationCommand()),
-			pluginCommand(), versionCommand(),
-		},
-	)...)
+	root.AddCommand(
+		kernelsCommand(), solveCommand(), runCommand(), serveCommand(), workerCommand(), submitCommand(),
+		statusCommand(), waitCommand(), cancelCommand(), resumeCommand(), healthCommand(),
+	)
+	root.AddCommand(resultCommands()...)
+	root.AddCommand(
+		group("launch", "Run a scan on Slurm or Kubernetes", slurmCommand(), kubernetesCommand(), allocationCommand()),
+		pluginCommand(), versionCommand(),
+	)
 	root.SetFlagErrorFunc(hintParameter)
 	root.SetUsageFunc(plainSwitches(root.UsageFunc()))
 	return root

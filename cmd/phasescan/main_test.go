@@ -9,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/models"
 )
 
 // TestMain puts this program on PATH as phasescan.
@@ -33,7 +34,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestBuiltinDescriptionsAreUsable(t *testing.T) {
-	for _, k := range builtinKernels() {
+	for _, k := range models.Kernels() {
 		if err := grid.CheckDescription(&k.Description); err != nil {
 			t.Error(err)
 		}

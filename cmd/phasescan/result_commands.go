@@ -10,6 +10,7 @@ import (
 	"github.com/phasescan/phasescan/core/table"
 	"github.com/phasescan/phasescan/results/export"
 	"github.com/phasescan/phasescan/results/figure"
+	"github.com/phasescan/phasescan/scan"
 )
 
 func resultCommands() []*cobra.Command { return []*cobra.Command{exportCommand(), plotCommand()} }
@@ -26,12 +27,13 @@ func resultCommand(cmd *cobra.Command) *cobra.Command {
 func withTable(cmd *cobra.Command, target string, use func(table.Table) error) error {
 	ctx, _ := onSignals(cmd.Context())
 	cmd.SetContext(ctx)
-	t, closeTable, err := openTable(cmd, target)
-	if err != nil {
-		return err
-	}
-	defer closeTable()
-	return use(t)
+	return withSweep(cmd, target, func(s *scan.Sweep) error {
+		t, err := s.Table(ctx)
+		if err != nil {
+			return err
+		}
+		return use(t)
+	})
 }
 
 func exportCommand() *cobra.Command {

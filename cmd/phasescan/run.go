@@ -2,25 +2,29 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/phasescan/phasescan/coordinator"
-	"github.com/phasescan/phasescan/coordinator/store"
+	"github.com/phasescan/phasescan/coordinator/rundir"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+	"github.com/phasescan/phasescan/results/display"
+	"github.com/phasescan/phasescan/scan"
 )
 
 func runCommand() *cobra.Command {
 	var (
-		sweep  sweepFlags
-		local  localFlags
-		run    = coordinator.Run{Options: new(pb.SweepOptions)}
-		out    string
-		dryRun bool
+		sweep   sweepFlags
+		local   localFlags
+		options = scan.Options{Sweep: new(scan.SweepOptions)}
+		dryRun  bool
 	)
 	cmd := &cobra.Command{
 		Use:   "run SWEEP",
@@ -35,34 +39,30 @@ Results are stored as they come: after any stop, the same command carries on.
   phasescan run hopfield alpha=0..0.16:161 T=0..1.5:151 --out finer --reuse hopfield
   phasescan run sweep.yaml --listen :0`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if run.Sweep, err = sweep.load(cmd, args); err != nil {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			plan, err := sweep.prepare(cmd, args)
+			if err != nil {
 				return err
 			}
 			if dryRun {
-				return printEstimate(cmd.Context(), os.Stdout, run.Sweep, sweep.plugin, local.threads)
+				return printEstimate(cmd.Context(), os.Stdout, plan, local.threads)
 			}
-			if out == "" {
-				out = defaultOut(args, run.Sweep.Kernel.Name)
-			}
-			if err := checkReuse(run.Reuse, out); err != nil {
-				return usage(err)
-			}
-			return local.run(cmd, out, &run, sweep.plugin)
+			options.Dir = cmp.Or(options.Dir, defaultOut(args, plan.Grid.Kernel.Name))
+			return local.run(cmd, options, sweep.plugin, plan.Run)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&out, "out", "o", "", "keep everything in `DIR` (default the name of the sweep's file or kernel)")
-	flags.BoolVar(&run.Fresh, "fresh", false, "delete the results that a run left in DIR, and start over")
-	flags.BoolVar(&dryRun, "dry-run", false, "estimate points, core-hours and memory from a few samples")
-	flags.StringArrayVar(&run.Reuse, "reuse", nil, "copy the points that another `DIR` holds for the same kernel version and settings")
-	optionFlags(cmd, run.Options)
+	flags.StringVarP(&options.Dir, "out", "o", "", "keep everything in `DIR` (default the name of the sweep's file or kernel)")
+	flags.BoolVar(&options.Fresh, "fresh", false, "delete the results that a run left in DIR, and start over")
+	flags.BoolVar(&dryRun, "dry-run", false, "estimate points, core-hours, memory and disk space from a few samples")
+	flags.StringArrayVar(&options.Reuse, "reuse", nil, "copy the points that another `DIR` holds for the same kernel version and settings")
+	optionFlags(cmd, options.Sweep)
 	sweep.register(cmd)
 	local.register(cmd)
 	return cmd
 }
 
-func optionFlags(cmd *cobra.Command, options *pb.SweepOptions) {
+func optionFlags(cmd *cobra.Command, options *scan.SweepOptions) {
 	cmd.Flags().BoolVar(&options.NoRefine, "no-refine", false, "leave boundaries at the resolution of the grid")
 	cmd.Flags().Int64Var(&options.MaxShardBlocks, "max-shard-blocks", 0, "bound shards, to measure the engine")
 	cmd.Flag("max-shard-blocks").Hidden = true
@@ -79,26 +79,59 @@ func defaultOut(args []string, kernel string) string {
 	return kernel
 }
 
-func checkReuse(dirs []string, out string) error {
-	own, _ := os.Stat(out)
-	for _, dir := range dirs {
-		if ids, err := store.Dir(dir).IDs(); err != nil || len(ids) == 0 {
-			return fmt.Errorf("--reuse takes the directory of a run or of a coordinator, and %s holds no sweep", dir)
-		}
-		if other, _ := os.Stat(dir); os.SameFile(own, other) {
-			return fmt.Errorf("--reuse %s is this run's own directory; give the new sweep another --out", dir)
-		}
-	}
-	return nil
+// localFlags are the flags of a command that runs one sweep on this machine.
+type localFlags struct {
+	threadFlags
+	coordinatorFlags
 }
 
-// storedPoints counts the results in dir, on the grid and off it.
-func storedPoints(dir string) (n int64, err error) {
-	var unreadable error
-	sweeps, err := store.Dir(dir).OpenAll(func(err error) { unreadable = err })
-	for _, s := range sweeps {
-		t := s.Tally()
-		n += t.Stored() + t.GetRefinementPoints()
+func (f *localFlags) register(cmd *cobra.Command) {
+	f.threadFlags.register(cmd)
+	f.coordinatorFlags.register(cmd, "")
+}
+
+// run adds the flags to the options, and shows how the sweep goes while work takes it to its end.
+func (f *localFlags) run(cmd *cobra.Command, o scan.Options, plugin string, work func(context.Context, scan.Options) (*scan.Status, error)) error {
+	begin, progress := time.Now(), display.NewProgress(os.Stderr)
+	fewest := 1
+	if f.network.Listen != "" {
+		fewest, o.Log = 0, new(logFlags).logger(progress)
 	}
-	return n, cmp.Or(err, unreadable)
+	if err := cmp.Or(f.apply(fewest), f.configure(&o.Service)); err != nil {
+		return err
+	}
+	defer f.closePage()
+	if cmd.Flag("threads").Changed {
+		o.Threads = cmp.Or(f.threads, scan.NoThreads)
+	}
+	stopping, now := onSignals(cmd.Context())
+	o.Stall, o.Output, o.Progress, o.Drain = f.stall, progress, progress.Update, stopping.Done()
+	ranHere := false
+	o.Started = func(c *coordinator.Coordinator) error {
+		ranHere = true
+		if stored := c.Status().GetSweeps()[0].Stored(); stored > 0 {
+			cmd.PrintErrf("resuming: %s already stored\n", display.Count(stored, "point"))
+		}
+		return f.announce(c, plugin)
+	}
+	last, err := work(now, o)
+	progress.Close()
+
+	switch {
+	case errors.Is(err, scan.ErrTerminated):
+		return exitError{exitDrained, err}
+	case err == nil && !ranHere:
+		cmd.PrintErrln(display.Line(last))
+		return nil
+	case !last.Ended():
+		return err
+	case last.GetState() == pb.SweepState_SWEEP_STATE_DONE:
+		last.Reason = fmt.Sprintf("wrote %s in %s", filepath.Join(o.Dir, rundir.ResultsFile), display.Duration(time.Since(begin).Seconds()))
+	}
+	err = conclude(cmd, o.Dir, last, err)
+	if f.page != nil && onTerminal() && stopping.Err() == nil {
+		cmd.PrintErrln("The page stays up until Ctrl-C.")
+		<-stopping.Done()
+	}
+	return err
 }

@@ -2,19 +2,19 @@ package main
 
 import (
 	"errors"
-	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/phasescan/phasescan/coordinator"
+	"github.com/phasescan/phasescan/scan"
 )
 
 func serveCommand() *cobra.Command {
 	var (
-		config coordinator.Config
-		flags  coordinatorFlags
-		logs   logFlags
+		service = scan.Service{Threads: scan.NoThreads}
+		flags   coordinatorFlags
+		logs    logFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "serve --dir DIR",
@@ -29,31 +29,21 @@ Both stay valid when it starts again. SIGTERM waits for the shards that are out.
   phasescan submit hopfield alpha=0..0.16:81 T=0..1.5:76 --access scans/client.access`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if config.Dir == "" || flags.listen == "" {
+			if service.Dir == "" || flags.network.Listen == "" {
 				return usage(errors.New("serve needs a --dir and an address to --listen on"))
 			}
-			stopping, now := onSignals(cmd.Context())
-			config.Log = logs.logger(os.Stderr, slog.LevelInfo)
-			c, err := flags.start(stopping, config, "")
-			if err != nil {
+			if err := flags.configure(&service); err != nil {
 				return err
 			}
-			closePage, err := flags.startPage(c, config.Dir)
-			if err != nil {
-				return errors.Join(err, c.Close())
-			}
-			defer closePage()
-			select {
-			case <-c.Failed():
-			case <-stopping.Done():
-				config.Log.Info("stopping")
-				drain(now, c)
-			}
-			return c.Close()
+			defer flags.closePage()
+			stopping, now := onSignals(cmd.Context())
+			service.Log, service.Drain = logs.logger(os.Stderr), stopping.Done()
+			service.Started = func(c *coordinator.Coordinator) error { return flags.announce(c, "") }
+			return scan.Serve(now, service)
 		},
 	}
-	cmd.Flags().StringVar(&config.Dir, "dir", "", "keep sweeps, results and access files in `DIR`")
-	cmd.Flags().StringVar(&config.Credentials, "credentials", "", "take the key and secrets from `FILE`, in place of DIR/coordinator.key")
+	cmd.Flags().StringVar(&service.Dir, "dir", "", "keep sweeps, results and access files in `DIR`")
+	cmd.Flags().StringVar(&flags.network.Credentials, "credentials", "", "take the key and secrets from `FILE`, in place of DIR/coordinator.key")
 	flags.register(cmd, ":0")
 	logs.register(cmd)
 	return cmd

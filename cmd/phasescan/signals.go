@@ -6,12 +6,11 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/phasescan/phasescan/scan"
 )
 
-var (
-	errInterrupted = errors.New("interrupted")
-	errTerminated  = errors.New("terminated")
-)
+var errInterrupted = errors.New("interrupted")
 
 // onSignals returns two contexts. The first ends on SIGTERM or Ctrl-C. The
 // second ends only on Ctrl-C, after which another signal kills the process.
@@ -23,7 +22,7 @@ func onSignals(parent context.Context) (drain, now context.Context) {
 	go func() {
 		// Slurm and shells may send SIGTERM more than once.
 		for s := <-signals; s == syscall.SIGTERM; s = <-signals {
-			startDrain(errTerminated)
+			startDrain(scan.ErrTerminated)
 		}
 		stopNow(errInterrupted)
 		startDrain(errInterrupted)

@@ -2,18 +2,17 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/table"
 	"github.com/phasescan/phasescan/internal/report"
-	"github.com/phasescan/phasescan/internal/sweepfile"
 	"github.com/phasescan/phasescan/results/figure"
+	"github.com/phasescan/phasescan/scan"
 )
 
 type solveFlags struct {
-	plugin       string
+	sweepFlags
 	plot         destination
 	json, detail bool
 }
@@ -46,30 +45,16 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 			cmd.SetOut(cmd.ErrOrStderr())
 		}
 	}
-	draft, err := sweepfile.Parse(args)
-	if err != nil {
-		return usage(err)
+	solve := scan.Solve
+	if f.detail || f.plot.path != "" {
+		solve = scan.SolveInDetail
 	}
-	c, err := openCatalogue(cmd.Context(), f.plugin)
-	if err != nil {
-		return err
+	solution, err := solve(cmd.Context(), f.spec(args))
+	if solution == nil {
+		return hintOption(cmd, err)
 	}
-	defer c.close()
-	s, err := resolve(cmd, c, draft, nil)
-	if err != nil {
-		return err
-	}
-	if len(s.Axes) > 0 {
-		return usage(fmt.Errorf("%s: solve takes one value of each parameter, with a point for decimals; to sweep, use `phasescan run`", s.Axes[0].Name))
-	}
-	if s, err = s.WithAll(); err != nil {
-		return err
-	}
-	point := report.Point{Sweep: s}
-	if point.Rows, point.Tables, err = c.solve(cmd.Context(), s, f.detail || f.plot.path != ""); err != nil {
-		return err
-	}
-	return f.show(cmd, point)
+	printNotes(cmd, solution.Notes)
+	return f.show(cmd, report.Point{Row: solution.Row, Tables: solution.Details})
 }
 
 func (f *solveFlags) show(cmd *cobra.Command, point report.Point) error {
@@ -80,8 +65,8 @@ func (f *solveFlags) show(cmd *cobra.Command, point report.Point) error {
 	if err := write(cmd.OutOrStdout(), f.plot.path == ""); err != nil {
 		return err
 	}
-	switch status, _ := point.Rows.StatusAt(0); {
-	case status == grid.Failed:
+	switch {
+	case point.Status == table.Failed:
 		return errors.New("the point failed")
 	case len(tables) == 0 && f.plot.path != "":
 		return errors.New("this point has no detail to plot")

@@ -16,6 +16,7 @@ import (
 	"github.com/phasescan/phasescan/coordinator/client"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 	"github.com/phasescan/phasescan/results/display"
+	"github.com/phasescan/phasescan/scan"
 )
 
 func statusCommand() *cobra.Command {
@@ -29,22 +30,22 @@ func statusCommand() *cobra.Command {
 			if len(args) == 0 && accessPath(cmd) == "" {
 				return usage(errors.New("give a run's directory, or --access with a coordinator's client.access"))
 			}
-			t, err := openTarget(cmd, append(args, "")[0])
+			c, id, err := openTarget(cmd, append(args, "")[0])
 			if err != nil {
 				return err
 			}
-			defer t.Close()
+			defer c.Close()
 			for first := true; ; first = false {
 				start := time.Now()
-				r, err := t.Status(cmd.Context(), t.id)
+				r, err := c.Status(cmd.Context(), id)
 				if lost, ok := errors.AsType[*client.Error](err); ok && lost.Code == codes.Unavailable && !first {
 					cmd.PrintErrln(err) // it may be starting again
 					time.Sleep(2 * time.Second)
 					continue
 				} else if err != nil {
-					return asUsage(err)
+					return err
 				}
-				active := slices.ContainsFunc(r.GetSweeps(), func(s *pb.SweepStatus) bool { return !s.Ended() })
+				active := slices.ContainsFunc(r.GetSweeps(), func(s *scan.Status) bool { return !s.Ended() })
 				if err := printStatus(r, asJSON, watch); err != nil || !watch || !active && len(r.GetSweeps()) > 0 {
 					return err
 				}
@@ -76,18 +77,26 @@ func waitCommand() *cobra.Command {
 		Short: "Wait until a sweep has ended",
 		Long:  "Wait until a sweep has ended. The exit status is 0 only if it is done with no failed point.\n\n" + targetHelp,
 		Args:  cobra.ExactArgs(1),
-		RunE: onSweep(func(cmd *cobra.Command, name string, t *target) error {
+		RunE: onSweep(func(cmd *cobra.Command, name string, s *scan.Sweep) error {
 			progress := display.NewProgress(os.Stderr)
-			last, err := t.Watch(cmd.Context(), t.id, progress.Update)
+			last, err := s.Wait(cmd.Context(), progress.Update)
 			progress.Close()
-			if err != nil {
-				return asUsage(err)
-			}
-			return conclude(cmd, last, shellescape.Quote(name))
+			return conclude(cmd, name, last, err)
 		}),
 	}
 	addTargetFlags(cmd)
 	return cmd
+}
+
+// conclude reports on a TARGET that is done, and adds to the error with which it ended what to do about failed points.
+func conclude(cmd *cobra.Command, target string, last *scan.Status, err error) error {
+	if last.GetState() == pb.SweepState_SWEEP_STATE_DONE {
+		cmd.PrintErr(display.Line(last), "\n", display.Remarks(last))
+	}
+	if errors.Is(err, scan.ErrFailed) {
+		return fmt.Errorf("%w; `phasescan resume %s` tries again", err, shellescape.Quote(target))
+	}
+	return err
 }
 
 func healthCommand() *cobra.Command {
@@ -97,9 +106,9 @@ func healthCommand() *cobra.Command {
 		Long:  "Exit with status 0 if a coordinator answers within five seconds. Either access file will do.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			remote, err := dial(cmd, "")
+			remote, err := client.Dial(accessReader(cmd, ""))
 			if err != nil {
-				return err
+				return usage(err)
 			}
 			defer remote.Close()
 			ctx, cancel := context.WithTimeout(cmd.Context(), 5*time.Second)

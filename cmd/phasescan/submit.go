@@ -5,17 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/phasescan/phasescan/coordinator"
-	"github.com/phasescan/phasescan/coordinator/client"
-	"github.com/phasescan/phasescan/core/grid"
-	"github.com/phasescan/phasescan/internal/access"
-	"github.com/phasescan/phasescan/internal/sweepfile"
-	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
+	"github.com/phasescan/phasescan/scan"
 )
 
 func submitCommand() *cobra.Command {
 	var sweep sweepFlags
-	options := new(pb.SweepOptions)
+	options := new(scan.SweepOptions)
 	cmd := &cobra.Command{
 		Use:   "submit SWEEP --access FILE",
 		Short: "Hand a sweep to a coordinator, and print its id",
@@ -29,26 +24,17 @@ no --plugin here once a worker that has it has joined.
   phasescan wait $id && phasescan plot $id -o diagram.png`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			remote, err := dial(cmd, access.Client)
+			c, err := connect(cmd)
 			if err != nil {
 				return err
 			}
-			defer remote.Close()
-			s, err := sweep.loadFor(cmd, args, remote)
+			defer c.Close()
+			s, notes, err := c.Submit(cmd.Context(), sweep.spec(args), options)
 			if err != nil {
-				return err
+				return hintOption(cmd, err)
 			}
-			reply, err := remote.Submit(cmd.Context(), s, options)
-			if err != nil {
-				return asUsage(err)
-			}
-			for _, note := range reply.GetNotes() {
-				cmd.PrintErrln("note:", note)
-			}
-			if t := reply.GetStatus(); t.GetReason() != "" {
-				cmd.PrintErrf("note: the sweep is %s: %s\n", t.GetState().Word(), t.GetReason())
-			}
-			_, err = fmt.Println(reply.GetStatus().GetId())
+			printNotes(cmd, notes)
+			_, err = fmt.Println(s.ID)
 			return err
 		},
 	}
@@ -57,21 +43,4 @@ no --plugin here once a worker that has it has joined.
 	optionFlags(cmd, options)
 	sweep.register(cmd)
 	return cmd
-}
-
-// loadFor reads a SWEEP against its plugin, or else against the coordinator's kernels.
-func (f *sweepFlags) loadFor(cmd *cobra.Command, args []string, remote *client.Remote) (*grid.Sweep, error) {
-	if f.plugin != "" {
-		return f.load(cmd, args)
-	}
-	draft, err := sweepfile.Parse(args)
-	if err != nil {
-		return nil, usage(err)
-	}
-	kernels, err := remote.Kernels(cmd.Context())
-	if err != nil {
-		return nil, err
-	}
-	s, err := coordinator.Resolve(draft, kernels, f.with...)
-	return s, usage(err)
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phasescan/phasescan/core/grid"
-	"github.com/phasescan/phasescan/internal/sweepfile"
+	"github.com/phasescan/phasescan/core/models"
+	"github.com/phasescan/phasescan/scan"
 )
 
 // sweepHelp ends the help of each command that takes a SWEEP.
@@ -34,44 +35,43 @@ func (f *sweepFlags) register(cmd *cobra.Command) {
 	cmd.ValidArgsFunction = completeSweep
 }
 
-// load reads and checks the SWEEP in args, and prints the kernel's notes.
-func (f *sweepFlags) load(cmd *cobra.Command, args []string) (*grid.Sweep, error) {
-	draft, err := sweepfile.Parse(args)
-	if err != nil {
-		return nil, usage(hintResume(args, err))
+// spec returns the SWEEP in args.
+func (f *sweepFlags) spec(args []string) scan.Spec {
+	spec := scan.Spec{Plugin: f.plugin, With: f.with}
+	if len(args) > 0 {
+		spec.Kernel, spec.Params = args[0], args[1:]
 	}
-	c, err := openCatalogue(cmd.Context(), f.plugin)
-	if err != nil {
-		return nil, err
-	}
-	defer c.close()
-	s, err := resolve(cmd, c, draft, f.with)
-	return s, hintResume(args, err)
+	return spec
 }
 
-func resolve(cmd *cobra.Command, c *catalogue, draft *sweepfile.Draft, with []string) (*grid.Sweep, error) {
-	s, err := draft.Resolve(c.kernels, with...)
+// load reads and checks the SWEEP in args, and prints the kernel's notes.
+func (f *sweepFlags) load(cmd *cobra.Command, args []string) (*grid.Sweep, error) {
+	g, notes, err := scan.Resolve(cmd.Context(), f.spec(args))
+	printNotes(cmd, notes)
+	return g, hintOption(cmd, err)
+}
+
+// prepare is load for a SWEEP that is going to be run.
+func (f *sweepFlags) prepare(cmd *cobra.Command, args []string) (*scan.Plan, error) {
+	plan, err := scan.Prepare(cmd.Context(), f.spec(args))
 	if err != nil {
-		return nil, usage(hintOption(cmd, err))
+		return nil, hintResume(args, hintOption(cmd, err))
 	}
-	notes, err := c.check(cmd.Context(), s)
-	if err != nil {
-		return nil, err
-	}
-	if was := draft.KernelVersion; was != "" && was != s.Kernel.Version {
-		notes = append(notes, "the file was written for version "+was+" of the kernel, and this is version "+s.Kernel.Version)
-	}
+	printNotes(cmd, plan.Notes)
+	return plan, nil
+}
+
+func printNotes(cmd *cobra.Command, notes []string) {
 	for _, note := range notes {
 		cmd.PrintErrln("note:", note)
 	}
-	return s, nil
 }
 
 // completeSweep offers the built-in kernels, and then the parameters not yet given.
 // If no kernel matches, the shell offers files.
 func completeSweep(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var choices []cobra.Completion
-	for _, k := range builtinKernels() {
+	for _, k := range models.Kernels() {
 		if len(args) == 0 && strings.HasPrefix(k.Name, typed) {
 			choices = append(choices, cobra.CompletionWithDesc(k.Name, k.Summary))
 		}

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"log/slog"
 	"os"
 	"runtime"
 	"time"
@@ -33,20 +31,19 @@ func (f *threadFlags) register(cmd *cobra.Command) {
 	flags.DurationVar(&f.stall, "stall", 0, "restart a kernel that shows no progress for this `TIME` (default 1m, or a Python kernel's timeout)")
 }
 
-// options checks the flags, and lowers the process's priority if they say so.
-func (f *threadFlags) options(fewest int, plugin string, output io.Writer) (worker.Options, error) {
-	options := worker.Options{Threads: f.threads, Host: host.Options{Plugin: plugin, Stall: f.stall, Output: output}}
+// apply checks the flags, and lowers the process's priority if they say so.
+func (f *threadFlags) apply(fewest int) error {
 	switch {
 	case f.threads < fewest || f.threads > coordinator.MaxThreads:
-		return options, usage(fmt.Errorf("--threads takes %d to %d, not %d", fewest, coordinator.MaxThreads, f.threads))
+		return usage(fmt.Errorf("--threads takes %d to %d, not %d", fewest, coordinator.MaxThreads, f.threads))
 	case f.nice < 0 || f.nice > 19:
-		return options, usage(fmt.Errorf("--nice takes 0 to 19, not %d", f.nice))
+		return usage(fmt.Errorf("--nice takes 0 to 19, not %d", f.nice))
 	case f.stall < 0:
-		return options, usage(errors.New("--stall takes a positive time, such as 10m"))
+		return usage(errors.New("--stall takes a positive time, such as 10m"))
 	case f.nice > 0:
-		return options, worker.Nice(f.nice)
+		return worker.Nice(f.nice)
 	}
-	return options, nil
+	return nil
 }
 
 func workerCommand() *cobra.Command {
@@ -70,11 +67,11 @@ that it has started.`,
 			if idle < 0 || deadline < 0 {
 				return usage(errors.New("--idle-exit and --deadline take a positive time, such as 10m"))
 			}
-			options, err := threads.options(1, plugin, os.Stderr)
-			if err != nil {
+			if err := threads.apply(1); err != nil {
 				return err
 			}
-			options.Access, options.IdleExit, options.Log = accessReader(cmd, access.Worker), idle, logs.logger(os.Stderr, slog.LevelInfo)
+			options := worker.Options{Threads: threads.threads, Host: host.Options{Plugin: plugin, Stall: threads.stall, Output: os.Stderr}}
+			options.Access, options.IdleExit, options.Log = accessReader(cmd, access.Worker), idle, logs.logger(os.Stderr)
 			// A batch job may start before its coordinator, and --idle-exit bounds the wait.
 			if _, err := options.Access(); err != nil && (idle == 0 || !errors.Is(err, fs.ErrNotExist)) {
 				return usage(err)
@@ -92,7 +89,7 @@ that it has started.`,
 				stopping, cancel = context.WithTimeout(stopping, deadline)
 				defer cancel()
 			}
-			spareCollections()
+			collectLessOften()
 			// The children solve, and this process only relays. Threads that it does not need would take turns at waking.
 			runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 1+options.Threads/4))
 			options.Drain = stopping.Done()

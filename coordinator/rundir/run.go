@@ -5,7 +5,10 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"syscall"
 
 	"github.com/phasescan/phasescan/coordinator/owner"
 	"github.com/phasescan/phasescan/coordinator/store"
@@ -113,6 +116,21 @@ func (d *Dir) clear() error {
 	}
 	return err
 }
+
+// ClearWorkingFolders removes the empty working directories that the killed processes of a plugin left in FilesFolder.
+// It is for a sweep that is done, since until then an empty one may belong to a live worker.
+func ClearWorkingFolders(path string) {
+	folder := filepath.Join(path, FilesFolder)
+	entries, _ := os.ReadDir(folder) // there is often no such folder
+	for _, e := range entries {
+		if workingFolder.MatchString(e.Name()) && syscall.Rmdir(filepath.Join(folder, e.Name())) == nil {
+			_ = syscall.Rmdir(folder) // fails unless it is empty
+		}
+	}
+}
+
+// workingFolder matches a machine's name followed by eight random letters and digits.
+var workingFolder = regexp.MustCompile(`.-[a-z2-7]{8}$`)
 
 // staleTag goes into the name of an output while the results that it was made from are changing.
 const staleTag = "stale"

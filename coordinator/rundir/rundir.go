@@ -31,6 +31,7 @@ const (
 	SVGFile        = "diagram.svg"
 	KeyFile        = "coordinator.key" // keeps access files valid from one start to the next
 	LinkFile       = "web.link"        // the live page's link, while the coordinator runs
+	FilesFolder    = "files"           // what a plugin's processes leave in their working directories
 )
 
 // outputs are the files that are made from a run's results.

@@ -29,11 +29,5 @@ func TestReadTakesFilesAsPeopleSaveThem(t *testing.T) {
 		if v.complaint == "" && (err != nil || *got != *want) || v.complaint != "" && (err == nil || !strings.Contains(err.Error(), v.complaint)) {
 			t.Errorf("%s: got %v", name, err)
 		}
-		if err := WritePrivate(path, nil); err != nil {
-			t.Fatal(err)
-		}
-		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
-			t.Errorf("a replaced file is not private: %v", err)
-		}
 	}
 }

@@ -1,13 +1,13 @@
 package access
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"path/filepath"
-
-	"github.com/google/renameio/v2"
+	"io/fs"
+	"net"
 )
 
 // File is the content of an access file.
@@ -31,21 +31,33 @@ func Read(path string) (*File, error) {
 	return &f, nil
 }
 
+// Reader returns what reads an access file, which must be of this role if one is given.
+// The address, unless it is empty, replaces the file's.
+func Reader(path, address string, role Role) func() (*File, error) {
+	return func() (*File, error) {
+		if path == "" {
+			return nil, fmt.Errorf("give --access with the coordinator's %s, or set PHASESCAN_ACCESS", cmp.Or(role, Client).FileName())
+		}
+		if _, _, err := net.SplitHostPort(address); address != "" && err != nil {
+			return nil, fmt.Errorf("--address takes HOST:PORT, not %q", address)
+		}
+		file, err := Read(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%w; access files are written by serve, and by run only with --listen", err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if role != "" && file.Role != role {
+			return nil, fmt.Errorf("%s is for a %s, and a %s needs the coordinator's %s", path, file.Role, role, role.FileName())
+		}
+		file.Address = cmp.Or(address, file.Address)
+		return file, nil
+	}
+}
+
 // Marshal returns the content of the file.
 func (f *File) Marshal() []byte { return marshal(f) }
-
-// WritePrivate replaces the file at path with one that only its owner can read.
-func WritePrivate(path string, content []byte) error {
-	// renameio.WriteFile would keep the mode of a file that is there already.
-	f, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
-	if err != nil {
-		return err
-	}
-	if _, err = f.Write(content); err == nil {
-		err = f.CloseAtomicallyReplace()
-	}
-	return errors.Join(err, f.Cleanup())
-}
 
 // Pinned returns the TLS settings that trust this PEM certificate and no other.
 func Pinned(certificate string) (*tls.Config, error) {

@@ -11,12 +11,12 @@ import (
 
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/core/table"
 )
 
-// Point is a solved sweep of one point.
+// Point is a solved point.
 type Point struct {
-	Sweep  *grid.Sweep
-	Rows   *grid.Rows
+	table.Row
 	Tables []kernel.Detail
 }
 
@@ -58,7 +58,7 @@ func (p Point) fields() []field {
 		}
 	}
 	for i, c := range p.Sweep.Columns {
-		switch column, x := &d.Columns[c], p.Rows.Values[i][0]; {
+		switch column, x := &d.Columns[c], p.Values[i]; {
 		case math.IsNaN(x) || column.Type == kernel.Number:
 			all = append(all, numberField(column.Name, x))
 		case column.Type == kernel.Flag:
@@ -67,8 +67,7 @@ func (p Point) fields() []field {
 			all = append(all, textField(column.Name, column.Levels[int(x)]))
 		}
 	}
-	status, message := p.Rows.StatusAt(0)
-	return append(all, numberField("error", p.Rows.ErrorAt(0)), textField("status", status.String()), textField("message", message))
+	return append(all, numberField("error", p.Error), textField("status", p.Status.String()), textField("message", p.Message))
 }
 
 // Title names the kernel and the values that were given.

@@ -1,4 +1,4 @@
-package worker
+package scan
 
 import (
 	"context"
@@ -24,13 +24,14 @@ type Cost struct {
 }
 
 // Estimate solves a few blocks from all over the grid. It takes about two seconds, and at most ten.
-func Estimate(ctx context.Context, s *grid.Sweep, options host.Options) (Cost, error) {
+func (p *Plan) Estimate(ctx context.Context) (Cost, error) {
 	const (
 		samples = 64
 		enough  = 2 * time.Second
 		limit   = 10 * time.Second
 	)
-	h, err := host.Start(ctx, options)
+	s := p.Grid
+	h, err := host.Start(ctx, host.Options{Plugin: p.plugin})
 	if err != nil {
 		return Cost{}, err
 	}

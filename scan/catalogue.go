@@ -1,25 +1,31 @@
-package main
+package scan
 
 import (
 	"context"
-	"errors"
 	"os"
 	"slices"
 
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
-	"github.com/phasescan/phasescan/core/models/hopfield"
-	"github.com/phasescan/phasescan/core/models/sbm"
+	"github.com/phasescan/phasescan/core/models"
 	"github.com/phasescan/phasescan/worker/host"
 )
 
-func builtinKernels() []kernel.Kernel { return slices.Concat(hopfield.Kernels(), sbm.Kernels()) }
+// Kernels describes the kernels of a plugin, or the built-in ones if plugin is empty.
+func Kernels(ctx context.Context, plugin string) ([]*kernel.Description, error) {
+	c, err := openCatalogue(ctx, plugin)
+	if err != nil {
+		return nil, err
+	}
+	c.close()
+	return c.kernels, nil
+}
 
-// catalogue is the kernels that a command can name: a plugin's, or else the
-// built-in ones. Those run in this process, since a point takes less than a child's start.
+// catalogue is the kernels that a Spec can name: a plugin's, or else the built-in
+// ones. Those run in this process, since a point takes less than a child's start.
 type catalogue struct {
 	kernels []*kernel.Description
-	builtin []kernel.Kernel
+	builtIn []kernel.Kernel
 	plugin  *host.Host // nil for the built-in kernels
 }
 
@@ -27,13 +33,13 @@ func openCatalogue(ctx context.Context, plugin string) (*catalogue, error) {
 	if plugin != "" {
 		h, err := host.Start(ctx, host.Options{Plugin: plugin, Output: os.Stderr})
 		if err != nil {
-			return nil, usage(err)
+			return nil, badInput(err)
 		}
 		return &catalogue{kernels: h.Kernels(), plugin: h}, nil
 	}
-	c := &catalogue{builtin: builtinKernels()}
-	for i := range c.builtin {
-		c.kernels = append(c.kernels, &c.builtin[i].Description)
+	c := &catalogue{builtIn: models.Kernels()}
+	for i := range c.builtIn {
+		c.kernels = append(c.kernels, &c.builtIn[i].Description)
 	}
 	return c, nil
 }
@@ -44,21 +50,17 @@ func (c *catalogue) close() {
 	}
 }
 
-func (c *catalogue) builtinOf(s *grid.Sweep) *kernel.Kernel {
-	return &c.builtin[slices.Index(c.kernels, s.Kernel)]
+func (c *catalogue) builtInOf(s *grid.Sweep) *kernel.Kernel {
+	return &c.builtIn[slices.Index(c.kernels, s.Kernel)]
 }
 
 // check lets the kernel refuse the sweep, and returns its notes.
 func (c *catalogue) check(ctx context.Context, s *grid.Sweep) ([]string, error) {
-	if c.plugin == nil {
-		notes, err := s.CheckWith(c.builtinOf(s))
-		return notes, usage(err)
+	if c.plugin != nil {
+		return c.plugin.Check(ctx, s)
 	}
-	notes, err := c.plugin.Check(ctx, s)
-	if _, refused := errors.AsType[*host.RefusedError](err); refused {
-		err = usage(err)
-	}
-	return notes, err
+	notes, err := s.CheckWith(c.builtInOf(s))
+	return notes, badInput(err)
 }
 
 // solve solves a sweep of one point.
@@ -71,7 +73,7 @@ func (c *catalogue) solve(ctx context.Context, s *grid.Sweep, detail bool) (*gri
 		}
 		return answer.Rows.Unpack(), answer.Tables, nil
 	}
-	driver := grid.NewDriver(s, c.builtinOf(s).NewSolver)
+	driver := grid.NewDriver(s, c.builtInOf(s).NewSolver)
 	rows, err := driver.Solve(ctx, task)
 	return rows, driver.Tables(), err
 }

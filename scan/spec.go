@@ -1,0 +1,100 @@
+package scan
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/internal/sweepfile"
+	"github.com/phasescan/phasescan/worker/repeatability"
+)
+
+// Spec is a point or a sweep, as it is written on the command line.
+type Spec struct {
+	// Kernel is a kernel's name, or the path of a YAML file that holds the whole sweep.
+	Kernel string
+	// Params are NAME=VALUES, such as "alpha=0.1" or "T=0..1.5:76". Axes come in this order, and the last varies fastest.
+	Params []string
+	// With names the costly columns that a sweep also computes.
+	With []string
+	// Plugin is the path of the program or Python file that has the kernel, unless that is built in.
+	Plugin string
+}
+
+// Param returns an element of Spec.Params that gives exactly these values.
+func Param(name string, values ...float64) string {
+	texts := make([]string, len(values))
+	for i, x := range values {
+		texts[i] = strconv.FormatFloat(x, 'g', -1, 64)
+	}
+	return name + "=" + strings.Join(texts, ",")
+}
+
+func (s Spec) draft() (*sweepfile.Draft, error) {
+	var args []string
+	if s.Kernel != "" {
+		args = append([]string{s.Kernel}, s.Params...)
+	}
+	draft, err := sweepfile.Parse(args)
+	return draft, badInput(err)
+}
+
+// Plan is a sweep that its kernel has accepted.
+type Plan struct {
+	Grid *grid.Sweep
+	// Notes are the kernel's remarks, for the user.
+	Notes []string
+
+	plugin string
+	retry  bool // failed points are solved again
+}
+
+// resolve reads the spec against its kernel, and then calls next while that kernel is still loaded.
+func (s Spec) resolve(ctx context.Context, next func(*catalogue, *Plan) error) (*Plan, error) {
+	draft, err := s.draft()
+	if err != nil {
+		return nil, err
+	}
+	c, err := openCatalogue(ctx, s.Plugin)
+	if err != nil {
+		return nil, err
+	}
+	defer c.close()
+	p := &Plan{plugin: s.Plugin}
+	if p.Grid, err = draft.Resolve(c.kernels, s.With...); err != nil {
+		return nil, badInput(err)
+	}
+	if p.Notes, err = c.check(ctx, p.Grid); err != nil {
+		return nil, err
+	}
+	if was, is := draft.KernelVersion, p.Grid.Kernel.Version; was != "" && was != is {
+		p.Notes = append(p.Notes, "the file was written for version "+was+" of the kernel, and this is version "+is)
+	}
+	if err := next(c, p); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Resolve returns the grid of a sweep and the kernel's notes on it. It solves nothing.
+func Resolve(ctx context.Context, spec Spec) (g *grid.Sweep, notes []string, err error) {
+	_, err = spec.resolve(ctx, func(_ *catalogue, p *Plan) error {
+		g, notes = p.Grid, p.Notes
+		return nil
+	})
+	return g, notes, err
+}
+
+// Prepare checks a sweep. For a plugin it also solves a few points twice, to learn whether the results are exact,
+// and refuses a kernel whose results depend on the order of its calls.
+func Prepare(ctx context.Context, spec Spec) (*Plan, error) {
+	return spec.resolve(ctx, func(c *catalogue, p *Plan) error {
+		if c.plugin == nil {
+			return nil
+		}
+		examined, notes, err := repeatability.Examine(ctx, c.plugin, p.Grid)
+		p.Grid, p.Notes = examined, append(p.Notes, notes...)
+		return err
+	})
+}

@@ -1,0 +1,141 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/phasescan/phasescan/coordinator/client"
+	"github.com/phasescan/phasescan/coordinator/rundir"
+	"github.com/phasescan/phasescan/coordinator/store"
+	"github.com/phasescan/phasescan/core/table"
+	"github.com/phasescan/phasescan/internal/sweepfile"
+	"github.com/phasescan/phasescan/launch"
+	"github.com/phasescan/phasescan/results/lines"
+)
+
+// Sweep is a sweep that has been started, in a directory or behind a coordinator.
+type Sweep struct {
+	// ID is the sweep's id, or the first digits of it that were given.
+	ID   string
+	from *Client
+}
+
+// Status returns where the sweep stands.
+func (s *Sweep) Status(ctx context.Context) (*Status, error) {
+	r, err := s.from.Status(ctx, s.ID)
+	if err != nil {
+		return nil, err
+	}
+	return r.GetSweeps()[0], nil
+}
+
+// Wait returns the status with which the sweep ends, and an error unless every point is solved.
+// It calls progress, unless that is nil, now and then. It waits out a coordinator's restart.
+func (s *Sweep) Wait(ctx context.Context, progress func(*Status)) (*Status, error) {
+	if progress == nil {
+		progress = func(*Status) {}
+	}
+	last, err := s.from.sweeps.Watch(ctx, s.ID, progress)
+	if err != nil {
+		return nil, err
+	}
+	return last, outcome(last)
+}
+
+// Table returns the results so far, for the packages export and figure, or to be read in batches.
+func (s *Sweep) Table(ctx context.Context) (table.Table, error) {
+	return s.from.sweeps.Table(ctx, s.ID)
+}
+
+// Rows yields every point in grid order, or else an error that ends the sequence. Points that have no result yet are table.Pending.
+func (s *Sweep) Rows(ctx context.Context) iter.Seq2[table.Row, error] {
+	t, err := s.Table(ctx)
+	if err != nil {
+		return func(yield func(table.Row, error) bool) { yield(table.Row{}, err) }
+	}
+	return table.Rows(ctx, t)
+}
+
+// Boundaries returns the lines of a sweep that is done. The note says why there are none, or what was left out.
+func (s *Sweep) Boundaries(ctx context.Context) (curves []lines.Curve, note string, err error) {
+	status, err := s.Status(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	if err := outcome(status); err != nil && !errors.Is(err, ErrFailed) {
+		return nil, "", fmt.Errorf("there are no boundaries yet; the sweep is %w", err)
+	}
+	t, err := s.Table(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	csv, err := t.Boundaries(ctx)
+	if err == nil {
+		curves, err = lines.Parse(t.Sweep(), csv)
+	}
+	return curves, status.GetBoundariesNote(), err
+}
+
+// Cancel stops the sweep, keeps its results, and frees its Slurm allocation if it has one.
+func (s *Sweep) Cancel(ctx context.Context) (*Status, error) {
+	status, err := s.from.sweeps.Steer(ctx, s.ID, store.Cancel)
+	if err == nil && s.from.dir != "" {
+		err = launch.Cancel(ctx, s.from.dir)
+	}
+	return status, err
+}
+
+// Resume carries the sweep on, and tries its failed points again. If the sweep has a coordinator, it returns at once.
+// Otherwise it is [Plan.Run] in the sweep's own directory, which needs the sweep's plugin if it had one.
+func (s *Sweep) Resume(ctx context.Context, plugin string, o Options) (*Status, error) {
+	asking, stop := o.untilDrain(ctx)
+	defer stop(nil)
+	if status, err := s.from.sweeps.Steer(asking, s.ID, store.Resume); !errors.Is(err, client.ErrNoCoordinator) {
+		return status, err
+	}
+	o.Dir = s.from.dir
+	launched, err := checkNoJob(asking, o.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if launched && o.Threads == 0 { // it would take every core of a login node unasked
+		return nil, badInput(fmt.Errorf("%s was launched on Slurm; launch it again to carry on there, or add --threads N to compute here and retry its failed points", o.Dir))
+	}
+	p, err := s.storedPlan(asking, plugin)
+	if err != nil {
+		return nil, err
+	}
+	return p.Run(ctx, o)
+}
+
+// storedPlan returns the run that the sweep's directory holds, if this machine has its kernel.
+func (s *Sweep) storedPlan(ctx context.Context, plugin string) (*Plan, error) {
+	dir := s.from.dir
+	id, err := rundir.RunID(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !strings.HasPrefix(id, s.ID) {
+		return nil, fmt.Errorf("%s has no coordinator; start `phasescan serve --dir %[1]s` first", dir)
+	}
+	g, _, err := store.Dir(dir).Peek(id)
+	if err != nil {
+		return nil, err
+	}
+	kernels, err := Kernels(ctx, plugin)
+	if err != nil {
+		return nil, err
+	}
+	have, err := sweepfile.FindKernel(kernels, g.Kernel.Name)
+	if err != nil {
+		return nil, badInput(fmt.Errorf("%s holds a sweep of %s; give its --plugin", dir, g.Kernel.Name))
+	}
+	if have.Version != g.Kernel.Version {
+		return nil, badInput(fmt.Errorf("%s holds results of %s version %s, and this is version %s; they never mix, so run the sweep with another --out",
+			dir, have.Name, g.Kernel.Version, have.Version))
+	}
+	return &Plan{Grid: g, plugin: plugin, retry: true}, nil
+}
