@@ -16,7 +16,13 @@ type sweepLines struct {
 	// curves are by the grid index of their plane's first point, and marks by their row of the grid, ascending.
 	curves map[int64][]*polyline
 	marks  map[row][]mark
+	// counts holds the number of vertices in each plane.
+	counts map[int64]int
 }
+
+// mostVertices is the most that a plane's lines may have and be drawn. More would cover the
+// picture, so the plane is drawn as cells.
+const mostVertices = 100_000
 
 // polyline is a lines.Curve without the values that its vertices share.
 type polyline struct {
@@ -58,14 +64,25 @@ func readLines(ctx context.Context, t table.Table, v *view) (*sweepLines, error)
 	if err != nil {
 		return nil, err
 	}
-	l := &sweepLines{refined: content != nil, curves: map[int64][]*polyline{}, marks: map[row][]mark{}}
-	var c *polyline
+	l := &sweepLines{refined: content != nil, curves: map[int64][]*polyline{}, marks: map[row][]mark{}, counts: map[int64]int{}}
+	var (
+		c      *polyline
+		plane  int64
+		onGrid bool
+	)
 	if err := lines.Read(v.sweep, content, func(line string, first bool, read lines.Vertex) {
 		if first {
 			c = &polyline{line: line}
-			if plane, ok := v.indexOf(read.Point, v.layout.Plane...); ok {
+			if plane, onGrid = v.indexOf(read.Point, v.layout.Plane...); onGrid {
 				l.curves[plane] = append(l.curves[plane], c)
 			}
+		}
+		if !onGrid {
+			return
+		}
+		if l.counts[plane]++; l.counts[plane] > mostVertices {
+			delete(l.curves, plane)
+			return
 		}
 		next := vertex{Error: read.Error, Along: read.Along, from: read.From, to: read.To}
 		for i, axis := range v.layout.Plane {

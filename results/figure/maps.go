@@ -48,7 +48,7 @@ func (p *plane) at(i, j int) int { return p.cell + i*p.x.stride + j*p.y.stride }
 func (p *plane) outlined() bool {
 	hasLines := p.labels.column.Name == kernel.PhaseColumn || p.sweep.Column(kernel.PhaseColumn) < 0 &&
 		!slices.ContainsFunc(p.sweep.Kernel.Lines, func(l kernel.Line) bool { return l.Column == p.labels.column.Name })
-	return p.inPlane() && hasLines && p.sheet.bar == nil &&
+	return p.inPlane() && hasLines && p.sheet.bar == nil && p.lines.counts[p.offLandscape(p.index)] <= mostVertices &&
 		p.x.count() == p.x.Len() && p.y.count() == p.y.Len()
 }
 
