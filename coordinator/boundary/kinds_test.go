@@ -88,7 +88,7 @@ func TestAnEmptyFileHasItsReason(t *testing.T) {
 		"no phase, no column of words":    rt.Sweep(t, oneColumn(kernel.Column{Name: "energy"}, identity), along),
 		"neither words nor whole numbers": rt.Sweep(t, oneColumn(kernel.Column{Name: "phase"}, identity), along),
 		"along x lie on":                  rt.Sweep(t, oneColumn(abPhase, func(_, _ float64) float64 { return 0 }), along),
-		"over 250,000": unitSquare(t, inside(func(x, y float64) float64 {
+		"over 200,000": unitSquare(t, inside(func(x, y float64) float64 {
 			return math.Cos(400*math.Pi*x) * math.Cos(400*math.Pi*y)
 		}), 401),
 	} {

@@ -57,7 +57,7 @@ func Find(ctx context.Context, t table.Table, solve Solver) (Result, error) {
 
 // batchChanges is about how many changes are refined at once. Their samples are what takes
 // memory, some 2 kB a change, and a round of this many points still fills a large cluster.
-const batchChanges = 1 << 14
+const batchChanges = 1 << 13
 
 // takeBatch moves the first items, with about batchChanges changes among them, out of a queue.
 func takeBatch[T any](queue *[]*T, changes func(*T) int) []*T {

@@ -12,7 +12,7 @@ import (
 
 // maxChanges is the most differing neighbours in a plane that gets lines. A smooth line has some
 // 10⁴ at most, so a plane with more shows noise, whose lines would take millions of points.
-const maxChanges = 250_000
+const maxChanges = 200_000
 
 // openRows is the most rows that are read side by side, which bounds the memory of a survey.
 const openRows = 1 << 16
