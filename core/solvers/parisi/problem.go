@@ -6,7 +6,10 @@
 // the true support has several pieces they fail, or return a stationary point that only Gap tells from the optimum.
 package parisi
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 const (
 	Full     = -1 // as a number of steps, asks for full replica symmetry breaking
@@ -42,10 +45,8 @@ type Tolerance struct {
 // derivative is the tolerance of every first derivative of the value. Beyond 1% their errors are not linear.
 func (t Tolerance) derivative() float64 { return min(t.Field, t.Means, 1e-2) }
 
-// energy is the absolute tolerance of an Energy of about this size.
-func (t Tolerance) energy(size float64) float64 {
-	return t.Means * (math.Abs(size) + math.SmallestNonzeroFloat64)
-}
+// energy is the absolute tolerance of an Energy of about this size. A model with no energy gives 0, and has none.
+func (t Tolerance) energy(size float64) float64 { return t.Means * cmp.Or(math.Abs(size), math.Inf(1)) }
 
 // law is the relative error of the law that costs the value a negligible share of its
 // tolerance. The value is stationary, so it feels the square.
