@@ -5,7 +5,7 @@ export PHASESCAN_PYTHON := $(PYTHON)
 
 # Every build tag that marks tests, so that vet and the linters see those too.
 PLATFORM_TAGS := amd64 arm64 linux darwin unix windows purego race ignore
-TAGS = $(shell grep -rhoP '^//go:build \K.*' --include='*_test.go' cmd coordinator core internal launch proto python results worker \
+TAGS = $(shell grep -rhoP '^//go:build \K.*' --include='*_test.go' cmd coordinator core internal launch proto python results scan worker \
 	| grep -oE '\w+' | sort -u | grep -vxF $(addprefix -e ,$(PLATFORM_TAGS)) | paste -sd,)
 
 CI_TARGETS += test-slurm test-partition test-plain test-python test-docs
@@ -64,4 +64,4 @@ dist: ## Build release archives and their checksums in dist/
 test-arm64: ## Test the arm64 build on an emulator: the reference values, the store and the commands (on Debian)
 	scripts/install-debian.sh qemu-user-static
 	GOARCH=arm64 scripts/with-arm64.sh go test -count=1 -run Reference ./core/models/hopfield ./core/models/sbm
-	GOARCH=arm64 scripts/with-arm64.sh go test -count=1 -short ./core/vec ./core/pack ./core/grid ./coordinator/... ./results/... ./launch/... ./internal/... ./worker/... ./cmd/...
+	GOARCH=arm64 scripts/with-arm64.sh go test -count=1 -short ./core/vec ./core/pack ./core/grid ./coordinator/... ./results/... ./launch/... ./internal/... ./worker/... ./scan/... ./cmd/...

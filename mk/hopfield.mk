@@ -5,7 +5,7 @@ prove-hopfield: ## Solve 100,000 hard Hopfield slices and 25,000 landscapes, and
 
 .PHONY: test-avx512
 test-avx512: ## Test the AVX-512 routines and both solvers on an emulated CPU (as root, on Debian)
-	scripts/emulate-avx512.sh core/vec:. core/pack:. core/solvers/parisi:. core/models/sbm:Reference
+	scripts/emulate-avx512.sh core/vec:. core/pack:. core/solvers/parisi:. core/models/hopfield:FiniteDifferences core/models/sbm:Reference
 
 .PHONY: record-results
 record-results: ## Record the results of new kernel versions, points and columns; KERNEL=NAME for one kernel

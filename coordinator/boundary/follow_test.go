@@ -148,7 +148,8 @@ func TestALineReachesTheEndOfItsColumn(t *testing.T) {
 	// The replicon's zero meets the edge of the well where 1 − y = √(x/0.14).
 	x := 0.13
 	for range 50 {
-		x = 0.14 * math.Pow(1-0.002-1.2*x*x, 2)
+		root := 1 - 0.002 - 1.2*x*x
+		x = 0.14 * root * root
 	}
 	for _, points := range []int64{5, 17, 81} {
 		r := rt.Sweep(t, rt.Magnet(), rt.Range("x", 0.001, 0.16, points), rt.Range("y", 0.001, 1.5, points))
