@@ -141,6 +141,19 @@ func (a sweepService) ReadRows(ctx context.Context, r *pb.ReadRowsRequest) (*pb.
 	return page, withCode(err)
 }
 
+func (a sweepService) StreamRows(r *pb.StreamRowsRequest, stream pb.SweepService_StreamRowsServer) error {
+	s, err := a.c.find(r.GetRows().GetId())
+	if err != nil {
+		return withCode(err)
+	}
+	p, err := newPager(s.grid, r.GetRows())
+	if err != nil {
+		return err
+	}
+	p.query.StoredOnly = r.GetStoredOnly()
+	return withCode(p.scan(stream.Context(), s, stream.Send))
+}
+
 func (a sweepService) ReadBoundaries(r *pb.ReadBoundariesRequest, stream pb.SweepService_ReadBoundariesServer) error {
 	s, err := a.c.find(r.GetId())
 	if err != nil {

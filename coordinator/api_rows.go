@@ -19,11 +19,22 @@ const (
 	pageMessages = 512 << 10
 )
 
-// pageColumn fills one column of a page from a batch.
-type pageColumn func(to []float64, b *table.Batch) []float64
+// maxRowOverhead bounds the bytes of a row besides its cells: its status, an index below grid.MaxPoints, and its message's framing.
+const maxRowOverhead = 1 + 6 + 3
 
-func readPage(ctx context.Context, t table.Table, r *pb.ReadRowsRequest) (*pb.ReadRowsResponse, error) {
-	g, names := t.Sweep(), r.GetColumns()
+// pageColumn appends the rows of a batch from lo up to hi to one column of a page.
+type pageColumn func(to []float64, b *table.Batch, lo, hi int) []float64
+
+// pager cuts the answer to a query into pages.
+type pager struct {
+	query    table.Query
+	pageRows int
+	columns  []*pb.ReadRowsResponse_Column // without values
+	fills    []pageColumn
+}
+
+func newPager(g *grid.Sweep, r *pb.ReadRowsRequest) (*pager, error) {
+	names := r.GetColumns()
 	if r.GetFirstRow() < 0 || r.GetFirstRow() >= g.Len() {
 		return nil, status.Errorf(codes.OutOfRange, "the sweep has rows 0 to %d", g.Len()-1)
 	}
@@ -34,59 +45,94 @@ func readPage(ctx context.Context, t table.Table, r *pb.ReadRowsRequest) (*pb.Re
 		}
 		names = append(names, "error")
 	}
-	page, q := new(pb.ReadRowsResponse), table.Query{First: r.GetFirstRow()}
-	var fills []pageColumn
+	p := &pager{query: table.Query{First: r.GetFirstRow(), End: g.Len()}, pageRows: pageCells / (8*len(names) + maxRowOverhead)}
+	if r.GetMaxRows() > 0 {
+		p.query.End = p.query.First + min(r.GetMaxRows(), g.Len()-p.query.First)
+	}
 	for i, name := range names {
 		column := &pb.ReadRowsResponse_Column{Name: name}
-		fill := chooseColumn(g, column, &q)
+		fill := chooseColumn(g, column, &p.query)
 		if fill == nil || slices.Contains(names[:i], name) {
 			return nil, status.Errorf(codes.InvalidArgument, "%.70q is not an axis or a column of the sweep, or is asked for twice", name)
 		}
-		page.Columns, fills = append(page.Columns, column), append(fills, fill)
+		p.columns, p.fills = append(p.columns, column), append(p.fills, fill)
 	}
-	rows := int64(pageCells / (8*len(names) + 3))
-	if r.GetMaxRows() > 0 {
-		rows = min(rows, r.GetMaxRows())
-	}
-	q.End = min(g.Len(), q.First+rows)
+	return p, nil
+}
 
-	full, messageBytes := errors.New("the page is full"), 0
-	err := t.Scan(ctx, q, func(b *table.Batch) (stop error) {
-		for i, s := range b.Status {
-			if message := b.Message(i); message != "" {
-				page.Messages = append(append(page.Messages, make([]string, len(page.Statuses)-len(page.Messages))...), message)
-				messageBytes += len(message)
+// scan sends every page, until send fails.
+func (p *pager) scan(ctx context.Context, t table.Table, send func(*pb.StreamRowsResponse) error) error {
+	var (
+		page         *pb.ReadRowsResponse
+		indices      []int64
+		messageBytes int
+	)
+	start := func() {
+		page, indices, messageBytes = new(pb.ReadRowsResponse), nil, 0
+		for _, c := range p.columns {
+			page.Columns = append(page.Columns, &pb.ReadRowsResponse_Column{Name: c.Name, Levels: c.Levels})
+		}
+	}
+	full := func() bool { return len(page.Statuses) == p.pageRows || messageBytes > pageMessages }
+	flush := func() error {
+		defer start()
+		return send(&pb.StreamRowsResponse{Page: page, Indices: indices})
+	}
+	start()
+	err := t.Scan(ctx, p.query, func(b *table.Batch) error {
+		for row := 0; row < b.Len(); {
+			first := row
+			for ; row < b.Len() && !full(); row++ {
+				if message := b.Message(row); message != "" || len(page.Messages) > 0 {
+					page.Messages = append(append(page.Messages, make([]string, len(page.Statuses)-len(page.Messages))...), message)
+					messageBytes += len(message)
+				}
+				if page.Statuses = append(page.Statuses, pb.RowStatus(b.Status[row])+1); p.query.StoredOnly {
+					indices = append(indices, b.Index(row))
+				}
 			}
-			if page.Statuses = append(page.Statuses, pb.RowStatus(s)+1); messageBytes > pageMessages {
-				stop = full
-				break
+			for i, fill := range p.fills {
+				page.Columns[i].Values = fill(page.Columns[i].Values, b, first, row)
+			}
+			if full() {
+				if err := flush(); err != nil {
+					return err
+				}
 			}
 		}
-		for i, fill := range fills {
-			page.Columns[i].Values = fill(page.Columns[i].Values, b)[:len(page.Statuses)]
-		}
-		return stop
+		return nil
 	})
-	if err != nil && !errors.Is(err, full) {
+	if err != nil || len(page.Statuses) == 0 {
+		return err
+	}
+	return flush()
+}
+
+// readPage returns the first page of the rows that r asks for.
+func readPage(ctx context.Context, t table.Table, r *pb.ReadRowsRequest) (page *pb.ReadRowsResponse, err error) {
+	p, err := newPager(t.Sweep(), r)
+	if err != nil {
 		return nil, err
 	}
-	if len(page.Messages) > 0 {
-		page.Messages = append(page.Messages, make([]string, len(page.Statuses)-len(page.Messages))...)
+	p.query.End = min(p.query.End, p.query.First+int64(p.pageRows))
+	enough := errors.New("one page is enough")
+	if err := p.scan(ctx, t, func(m *pb.StreamRowsResponse) error { page = m.Page; return enough }); !errors.Is(err, enough) {
+		return nil, err
 	}
-	page.NextRow = (q.First + int64(len(page.Statuses))) % g.Len()
+	page.NextRow = (p.query.First + int64(len(page.Statuses))) % t.Sweep().Len()
 	return page, nil
 }
 
 // chooseColumn sets the column's levels and adds what it needs to q. It returns nil for an unknown name.
 func chooseColumn(g *grid.Sweep, column *pb.ReadRowsResponse_Column, q *table.Query) pageColumn {
 	if column.Name == "error" {
-		return func(to []float64, b *table.Batch) []float64 { return append(to, b.Error...) }
+		return func(to []float64, b *table.Batch, lo, hi int) []float64 { return append(to, b.Error[lo:hi]...) }
 	}
 	if c := g.Column(column.Name); c >= 0 {
 		column.Levels = table.Levels(&g.Kernel.Columns[g.Columns[c]])
 		at := len(q.Columns)
 		q.Columns = append(q.Columns, c)
-		return func(to []float64, b *table.Batch) []float64 { return append(to, b.Columns[at]...) }
+		return func(to []float64, b *table.Batch, lo, hi int) []float64 { return append(to, b.Columns[at][lo:hi]...) }
 	}
 	axis := g.Axis(column.Name)
 	if axis < 0 {
@@ -100,9 +146,9 @@ func chooseColumn(g *grid.Sweep, column *pb.ReadRowsResponse_Column, q *table.Qu
 			column.Levels = append(column.Levels, grid.FormatValue(v, 0))
 		}
 	}
-	return func(to []float64, b *table.Batch) []float64 {
-		for i := range int64(b.Len()) {
-			to = append(to, value(g.Coordinate(b.First+i, axis)))
+	return func(to []float64, b *table.Batch, lo, hi int) []float64 {
+		for row := lo; row < hi; row++ {
+			to = append(to, value(g.Coordinate(b.Index(row), axis)))
 		}
 		return to
 	}

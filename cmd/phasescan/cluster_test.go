@@ -18,6 +18,7 @@ func TestCluster(t *testing.T) {
 		"crashing kernel":   crashCostsOnePoint,
 		"reuse":             reuseSolvesOnlyNewPoints,
 		"served life":       servedSweepIsSteered,
+		"huge figure":       hugeSweepIsDrawnFromWhatIsStored,
 		"spare machine":     spareMachineJoinsRun,
 		"plugin versions":   pluginVersionsNeverMix,
 		"idle and deadline": workersLeave,
@@ -192,4 +193,19 @@ func workersLeave(l *lab) {
 	l.worker("--idle-exit", "10ms").exits(0, "no work")
 	l.serve()
 	l.worker("--deadline", "10ms", "--nice", "5").exits(0, "draining")
+}
+
+// Reading each of these 10¹² rows would take hours.
+func hugeSweepIsDrawnFromWhatIsStored(l *lab) {
+	l.serve()
+	id := l.submit([]string{"toy", "x=0..1:10000000000", "y=0..1:100"}, "--plugin", l.toy, "--max-shard-blocks", "1")
+	l.start("plot", id, "--value", "margin", "-o", "empty.svg").exits(0)
+	l.setGate(0)
+	l.worker()
+	l.awaitStored(id, 100)
+	l.start("plot", id, "--value", "margin", "-o", "remote.svg").exits(0)
+	l.start("plot", "served", "--value", "margin", "-o", "local.svg").exits(0)
+	if l.same("remote.svg", "local.svg"); l.read("local.svg") == l.read("empty.svg") {
+		l.Error("the stored points are not drawn")
+	}
 }

@@ -36,22 +36,36 @@ func (t *remoteTable) Sweep() *grid.Sweep { return t.grid }
 func (t *remoteTable) Source() string { return t.yaml }
 
 func (t *remoteTable) Scan(ctx context.Context, q table.Query, yield func(*table.Batch) error) error {
+	if q.End <= q.First {
+		return nil
+	}
 	distinct := slices.Compact(slices.Sorted(slices.Values(q.Columns)))
 	names := []string{"error"}
 	for _, c := range distinct {
 		names = append(names, t.grid.Kernel.Columns[t.grid.Columns[c]].Name)
 	}
-	for first := q.First; first < q.End; {
-		page, err := t.api.ReadRows(ctx, &pb.ReadRowsRequest{Id: t.id, FirstRow: first, MaxRows: q.End - first, Columns: names})
-		if err != nil {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stream, err := t.api.StreamRows(ctx, &pb.StreamRowsRequest{
+		Rows: &pb.ReadRowsRequest{Id: t.id, FirstRow: q.First, MaxRows: q.End - q.First, Columns: names}, StoredOnly: q.StoredOnly,
+	})
+	if err != nil {
+		return t.explain(err)
+	}
+	for first := q.First; ; {
+		reply, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
 			return t.explain(err)
 		}
+		page := reply.GetPage()
 		rows := len(page.GetStatuses())
 		ragged := func(c *pb.ReadRowsResponse_Column) bool { return len(c.GetValues()) != rows }
-		if rows == 0 || len(page.GetColumns()) != len(names) || slices.ContainsFunc(page.GetColumns(), ragged) {
+		if len(page.GetColumns()) != len(names) || slices.ContainsFunc(page.GetColumns(), ragged) || q.StoredOnly && len(reply.Indices) != rows {
 			return errors.New("the coordinator sent a malformed page of results")
 		}
-		b := &table.Batch{First: first, Status: make([]table.Status, rows), Error: page.Columns[0].Values, Messages: page.Messages}
+		b := &table.Batch{First: first, Indices: reply.Indices, Status: make([]table.Status, rows), Error: page.Columns[0].Values, Messages: page.Messages}
 		for i, s := range page.Statuses {
 			b.Status[i] = table.Status(s - 1)
 		}
@@ -63,7 +77,6 @@ func (t *remoteTable) Scan(ctx context.Context, q table.Query, yield func(*table
 		}
 		first += int64(rows)
 	}
-	return nil
 }
 
 func (t *remoteTable) Boundaries(ctx context.Context) (csv []byte, err error) {

@@ -18,8 +18,8 @@ import (
 var ErrDamaged = errors.New("stored results have been damaged; start the coordinator again to compute what was lost")
 
 // visit yields the winning rows of runs of blocks that together cover what is stored of wanted, which is ascending.
-// They have only these columns, and are valid only during the call.
-func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, columns []int, yield func(blocks span.Span, rows *grid.Rows)) error {
+// They have only these columns, and are valid only during the call. It stops at the first error.
+func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, columns []int, yield func(blocks span.Span, rows *grid.Rows) error) error {
 	var want, expected, taken span.Set
 	for _, r := range wanted {
 		want.Add(r)
@@ -47,6 +47,7 @@ func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, column
 			n++
 		}
 		extents = extents[n:]
+		var stop error
 		err := readRecords(s.segmentPath(e.segment), e.page, e.page+int64(n)*extentPages, func(_ int64, r *pb.StoreRecord) bool {
 			if at, blocks := whereabouts(r); at != list || !want.Overlaps(blocks) {
 				return true
@@ -56,11 +57,11 @@ func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, column
 				for _, won := range sh.claim(s.grid, attempt, &taken) {
 					parts = append(parts, want.Within(won)...)
 				}
-				sh.extract(s.grid, parts, columns, yield)
+				stop = sh.extract(s.grid, parts, columns, yield)
 			}
-			return true
+			return stop == nil && ctx.Err() == nil
 		})
-		if err != nil {
+		if err = cmp.Or(stop, err); err != nil {
 			return err
 		}
 	}
@@ -81,7 +82,7 @@ func (s *Sweep) Listed(ctx context.Context, list List, n int) (*grid.Rows, error
 	for i := range all.Values {
 		all.Values[i] = make([]float64, n)
 	}
-	err := s.visit(ctx, list, []span.Span{{End: int64(n)}}, table.All(s.grid).Columns, func(blocks span.Span, rows *grid.Rows) {
+	err := s.visit(ctx, list, []span.Span{{End: int64(n)}}, table.All(s.grid).Columns, func(blocks span.Span, rows *grid.Rows) error {
 		for i, cells := range rows.Values {
 			copy(all.Values[i][blocks.First:], cells)
 		}
@@ -90,6 +91,7 @@ func (s *Sweep) Listed(ctx context.Context, list List, n int) (*grid.Rows, error
 			f.Row += int(blocks.First)
 			all.Faults = append(all.Faults, f)
 		}
+		return nil
 	})
 	slices.SortFunc(all.Faults, func(a, b grid.Fault) int { return a.Row - b.Row })
 	return all, err
@@ -118,11 +120,12 @@ func (s *Sweep) Lookup(ctx context.Context, indices []int64, yield func(i int, r
 			wanted = append(wanted, span.Span{First: p.block, End: p.block + 1})
 		}
 	}
-	return s.visit(ctx, Grid, wanted, table.All(s.grid).Columns, func(blocks span.Span, rows *grid.Rows) {
+	return s.visit(ctx, Grid, wanted, table.All(s.grid).Columns, func(blocks span.Span, rows *grid.Rows) error {
 		first := s.grid.Start(blocks.First)
 		at, _ := slices.BinarySearchFunc(places, first, func(p place, position int64) int { return cmp.Compare(p.position, position) })
 		for ; at < len(places) && places[at].block < blocks.End; at++ {
 			yield(places[at].i, rows, int(places[at].position-first))
 		}
+		return nil
 	})
 }

@@ -106,20 +106,22 @@ func (sh *Shard) encode(attempt uint32) *pb.StoreRecord {
 var unpacked = sync.Pool{New: func() any { return new(grid.Rows) }}
 
 // extract yields these columns of each of parts, which are ascending, and unpacks only once.
-func (sh *Shard) extract(g *grid.Sweep, parts []span.Span, columns []int, yield func(span.Span, *grid.Rows)) {
+func (sh *Shard) extract(g *grid.Sweep, parts []span.Span, columns []int, yield func(span.Span, *grid.Rows) error) error {
 	if len(parts) == 0 {
-		return
+		return nil
 	}
 	rows, first := unpacked.Get().(*grid.Rows), sh.row(g, parts[0].First)
 	defer unpacked.Put(rows)
 	sh.Rows.Extract(rows, columns, first, sh.row(g, parts[len(parts)-1].End))
 	if len(parts) == 1 {
-		yield(parts[0], rows)
-		return
+		return yield(parts[0], rows)
 	}
 	for _, blocks := range parts {
-		yield(blocks, rows.Slice(sh.row(g, blocks.First)-first, sh.row(g, blocks.End)-first))
+		if err := yield(blocks, rows.Slice(sh.row(g, blocks.First)-first, sh.row(g, blocks.End)-first)); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // whereabouts returns the blocks that a record claims to hold.

@@ -83,25 +83,39 @@ func statusOf(index int64, mark float64) table.Status {
 // agree demands that rows first to end show the mark of each block, where 0 stands for no result.
 func agree(t failer, s *Sweep, marks []float64, first, end int64) {
 	t.Helper()
-	next := first
-	check(t, s.Scan(context.Background(), table.Query{First: first, End: end, Columns: []int{1, 0}}, func(b *table.Batch) error {
-		for i := range b.Len() {
-			block, _ := s.grid.Locate(next)
-			status, want := statusOf(next, marks[block]), [3]float64{marks[block], float64(next), float64(-next)}
-			got := [3]float64{b.Columns[0][i], b.Columns[1][i], b.Error[i]}
-			fine := got == want && b.Message(i) == ""
-			if status != table.OK {
-				fine = math.IsNaN(got[0]) && math.IsNaN(got[1]) && math.IsNaN(got[2]) && (status == table.Pending || b.Message(i) == status.String())
+	mark := func(index int64) float64 {
+		block, _ := s.grid.Locate(index)
+		return marks[block]
+	}
+	for _, storedOnly := range []bool{false, true} {
+		var seen, wanted []int64
+		check(t, s.Scan(context.Background(), table.Query{First: first, End: end, Columns: []int{1, 0}, StoredOnly: storedOnly}, func(b *table.Batch) error {
+			for i := range b.Len() {
+				index := b.Index(i)
+				status, want := statusOf(index, mark(index)), [3]float64{mark(index), float64(index), float64(-index)}
+				got := [3]float64{b.Columns[0][i], b.Columns[1][i], b.Error[i]}
+				fine := got == want && b.Message(i) == ""
+				if status != table.OK {
+					fine = math.IsNaN(got[0]) && math.IsNaN(got[1]) && math.IsNaN(got[2]) && (status == table.Pending || b.Message(i) == status.String())
+				}
+				if b.Status[i] != status || !fine {
+					t.Fatalf("row %d is %v %v %q, want %v %v", index, b.Status[i], got, b.Message(i), status, want)
+				}
+				seen = append(seen, index)
 			}
-			if b.First+int64(i) != next || b.Status[i] != status || !fine {
-				t.Fatalf("row %d is %v %v %q, want %v %v", next, b.Status[i], got, b.Message(i), status, want)
+			return nil
+		}))
+		for index := first; index < end; index++ {
+			if !storedOnly || mark(index) != 0 {
+				wanted = append(wanted, index)
 			}
-			next++
 		}
-		return nil
-	}))
-	if next != end {
-		t.Fatalf("the scan ended at row %d, not %d", next, end)
+		if storedOnly {
+			slices.Sort(seen)
+		}
+		if !slices.Equal(seen, wanted) {
+			t.Fatalf("with StoredOnly %v, the scan gave %d rows, which are not the %d wanted", storedOnly, len(seen), len(wanted))
+		}
 	}
 }
 
@@ -170,6 +184,41 @@ func TestScanCrossesBatchesAndExtents(t *testing.T) {
 		agree(t, s, slices.Repeat([]float64{1}, int(g.Blocks())), 0, g.Len())
 		if size := must(os.Stat(s.segmentPath(1))).Size(); int64(len(s.index.lists[Grid].extents)) > size/(extentPages*page)+1 {
 			t.Errorf("%d extents index %d bytes", len(s.index.lists[Grid].extents), size)
+		}
+	}
+}
+
+func TestLongMessagesComeInSmallBatches(t *testing.T) {
+	message := func(index int64) string { return fmt.Sprintf("%0*d", grid.MaxMessage, index) }
+	for along := range 2 {
+		g := newGrid(along, 20, 100, 120)
+		s := must(Dir(t.TempDir()).Create(g, ""))
+		defer s.CloseSegment()
+		var shards []Shard
+		for b := range g.Blocks() {
+			block := g.Block(b)
+			rows := &grid.Rows{Values: [][]float64{make([]float64, block.Len), make([]float64, block.Len)}}
+			for i := range block.Len {
+				rows.Faults = append(rows.Faults, grid.NewFault(int(i), grid.Failed, message(block.First+i*block.Stride)))
+			}
+			shards = append(shards, Shard{Blocks: span.Span{First: b, End: b + 1}, Rows: rows.Pack()})
+		}
+		check(t, s.Append(shards))
+		next := int64(0)
+		check(t, s.Scan(t.Context(), table.All(g), func(b *table.Batch) error {
+			if b.First != next || (b.Len()-1)*grid.MaxMessage > batchMessages {
+				t.Fatalf("after row %d come %d rows from %d", next, b.Len(), b.First)
+			}
+			for i := range b.Len() {
+				if b.Message(i) != message(next) {
+					t.Fatalf("row %d has another's message", next)
+				}
+				next++
+			}
+			return nil
+		}))
+		if next != g.Len() {
+			t.Errorf("the scan ended at row %d", next)
 		}
 	}
 }

@@ -19,6 +19,7 @@ type Table interface {
 	// bounded size. Rows that have no result yet are Pending. A batch is read-only, and
 	// valid only during the call. Scan stops at the first error, and returns it. Its
 	// cost should follow the rows asked for: the web page reads single rows.
+	// Query.StoredOnly lifts the promise of order and of no gaps.
 	Scan(ctx context.Context, q Query, yield func(*Batch) error) error
 	// Boundaries returns the content of boundaries.csv, or nil if the sweep has not been refined.
 	Boundaries(ctx context.Context) ([]byte, error)
@@ -29,6 +30,9 @@ type Query struct {
 	First, End int64
 	// Columns are positions in Sweep.Columns, in any order. There may be none.
 	Columns []int
+	// StoredOnly lets Scan leave out pending rows and yield the others in any order, so
+	// that its cost follows what is stored. Batch.Index then tells which row is which.
+	StoredOnly bool
 }
 
 // All is the query for every row and column of s.
@@ -59,10 +63,12 @@ func (s Status) String() string {
 	return grid.Status(s).String()
 }
 
-// Batch is a run of consecutive rows, by column. Status, Error and each of Columns have the same length.
+// Batch is some rows, by column. Status, Error and each of Columns have the same length.
 type Batch struct {
-	First  int64
-	Status []Status
+	// The rows are consecutive from First, unless a StoredOnly query is answered with their Indices.
+	First   int64
+	Indices []int64
+	Status  []Status
 	// Columns has a slice for each column asked for. A value that does not exist is
 	// NaN, as is every value of a row that is not OK.
 	Columns [][]float64
@@ -73,6 +79,14 @@ type Batch struct {
 
 // Len returns the number of rows.
 func (b *Batch) Len() int { return len(b.Status) }
+
+// Index returns the grid index of the batch's row i.
+func (b *Batch) Index(i int) int64 {
+	if len(b.Indices) == 0 {
+		return b.First + int64(i)
+	}
+	return b.Indices[i]
+}
 
 // Message returns the message of the batch's row i.
 func (b *Batch) Message(i int) string {

@@ -63,7 +63,7 @@ func load(ctx context.Context, t table.Table, views []*view) error {
 	if err != nil {
 		return err
 	}
-	q := table.Query{First: math.MaxInt64}
+	q := table.Query{First: math.MaxInt64, StoredOnly: true}
 	var readers []func(*table.Batch, []int)
 	for _, v := range views {
 		first, end := v.allocate()
@@ -83,22 +83,34 @@ func load(ctx context.Context, t table.Table, views []*view) error {
 	})
 }
 
-// reader returns a function that takes the view's cells from a batch of these columns.
-func (v *view) reader() func(b *table.Batch, columns []int) {
+// place is where a point falls in a view. A point that is shown but is not its cell's own only shares the cell's bin.
+type place struct {
+	cell       int
+	shown, own bool
+}
+
+// locator returns a function from a grid index to its place.
+func (v *view) locator() func(index int64) place {
 	slotters := make([]func(int64) (int, bool), len(v.axes))
 	for i, a := range v.axes {
 		slotters[i] = a.slotter()
 	}
-	// place is the sum over some axes of where a point falls.
-	type place struct {
-		cell       int
-		shown, own bool
+	return func(index int64) place {
+		p := place{shown: true, own: true}
+		for i, a := range v.axes {
+			slot, own := slotters[i](index / a.Stride)
+			if slot < 0 {
+				return place{}
+			}
+			p.cell, p.own, index = p.cell+slot*a.stride, p.own && own, index%a.Stride
+		}
+		return p
 	}
-	add := func(p place, axis int, coordinate int64) place {
-		slot, own := slotters[axis](coordinate)
-		return place{p.cell + slot*v.axes[axis].stride, p.shown && slot >= 0, p.own && own}
-	}
-	last := len(v.axes) - 1
+}
+
+// reader returns a function that takes the view's cells from a batch of these columns.
+func (v *view) reader() func(b *table.Batch, columns []int) {
+	locate := v.locator()
 	return func(b *table.Batch, columns []int) {
 		source := func(c int) []float64 {
 			if c == errorColumn {
@@ -110,35 +122,20 @@ func (v *view) reader() func(b *table.Batch, columns []int) {
 		for c, into := range v.cells.columns {
 			copies = append(copies, [2][]float64{into, source(c)})
 		}
-		for row := 0; row < b.Len(); {
-			// Rows up to end differ only on the last axis.
-			index, outer, end, coordinate := b.First+int64(row), place{shown: true, own: true}, row+1, int64(0)
-			for axis := range last {
-				outer = add(outer, axis, v.sweep.Coordinate(index, axis))
+		for row := range b.Len() {
+			p := locate(b.Index(row))
+			if !p.shown {
+				continue
 			}
-			if last >= 0 {
-				coordinate = v.sweep.Coordinate(index, last)
-				end = int(min(int64(b.Len()), int64(row)+v.axes[last].Len()-coordinate))
+			if b.Status[row] == table.Failed || p.own && v.cells.status[p.cell] != table.Failed {
+				v.cells.status[p.cell] = b.Status[row]
 			}
-			for ; outer.shown && row < end; row, coordinate = row+1, coordinate+1 {
-				p := outer
-				if last >= 0 {
-					p = add(outer, last, coordinate)
-				}
-				if !p.shown {
-					continue
-				}
-				if b.Status[row] == table.Failed || p.own && v.cells.status[p.cell] != table.Failed {
-					v.cells.status[p.cell] = b.Status[row]
-				}
-				for i := 0; p.own && i < len(copies); i++ {
-					copies[i][0][p.cell] = copies[i][1][row]
-				}
-				if v.cells.low != nil {
-					v.cells.widen(p.cell, source(v.value)[row])
-				}
+			for i := 0; p.own && i < len(copies); i++ {
+				copies[i][0][p.cell] = copies[i][1][row]
 			}
-			row = end
+			if v.cells.low != nil {
+				v.cells.widen(p.cell, source(v.value)[row])
+			}
 		}
 	}
 }

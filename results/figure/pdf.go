@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"io"
 	"strconv"
+	"time"
 
 	"codeberg.org/go-pdf/fpdf"
 )
@@ -26,6 +27,10 @@ func newPDF(w, h float64) canvas {
 		doc.AddUTF8FontFromBytes(pdfFont, pdfStyles[italic], bytes.Clone(fontFile(italic)))
 	}
 	doc.SetCreator("phasescan", false)
+	// Otherwise the order of the fonts and the dates would differ each time that a figure is drawn.
+	doc.SetCatalogSort(true)
+	doc.SetCreationDate(time.Unix(0, 0).UTC())
+	doc.SetModificationDate(time.Unix(0, 0).UTC())
 	doc.AddPage()
 	doc.SetLineJoinStyle("round")
 	return &pdfCanvas{doc: doc}

@@ -1314,6 +1314,114 @@ func (x *ReadRowsResponse) GetNextRow() int64 {
 	return 0
 }
 
+type StreamRowsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Here max_rows counts over all pages, pending rows included, and 0 reads to the end.
+	Rows *ReadRowsRequest `protobuf:"bytes,1,opt,name=rows,proto3" json:"rows,omitempty"`
+	// Leaves out pending rows, and sends the others in any order. The cost follows what is stored.
+	StoredOnly    bool `protobuf:"varint,2,opt,name=stored_only,json=storedOnly,proto3" json:"stored_only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StreamRowsRequest) Reset() {
+	*x = StreamRowsRequest{}
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamRowsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamRowsRequest) ProtoMessage() {}
+
+func (x *StreamRowsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamRowsRequest.ProtoReflect.Descriptor instead.
+func (*StreamRowsRequest) Descriptor() ([]byte, []int) {
+	return file_phasescan_v1_sweeps_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *StreamRowsRequest) GetRows() *ReadRowsRequest {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+func (x *StreamRowsRequest) GetStoredOnly() bool {
+	if x != nil {
+		return x.StoredOnly
+	}
+	return false
+}
+
+type StreamRowsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its next_row is not set.
+	Page *ReadRowsResponse `protobuf:"bytes,1,opt,name=page,proto3" json:"page,omitempty"`
+	// With stored_only, the number of each row of the page in grid order.
+	Indices       []int64 `protobuf:"varint,2,rep,packed,name=indices,proto3" json:"indices,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StreamRowsResponse) Reset() {
+	*x = StreamRowsResponse{}
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamRowsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamRowsResponse) ProtoMessage() {}
+
+func (x *StreamRowsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamRowsResponse.ProtoReflect.Descriptor instead.
+func (*StreamRowsResponse) Descriptor() ([]byte, []int) {
+	return file_phasescan_v1_sweeps_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *StreamRowsResponse) GetPage() *ReadRowsResponse {
+	if x != nil {
+		return x.Page
+	}
+	return nil
+}
+
+func (x *StreamRowsResponse) GetIndices() []int64 {
+	if x != nil {
+		return x.Indices
+	}
+	return nil
+}
+
 type ReadBoundariesRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -1323,7 +1431,7 @@ type ReadBoundariesRequest struct {
 
 func (x *ReadBoundariesRequest) Reset() {
 	*x = ReadBoundariesRequest{}
-	mi := &file_phasescan_v1_sweeps_proto_msgTypes[19]
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1335,7 +1443,7 @@ func (x *ReadBoundariesRequest) String() string {
 func (*ReadBoundariesRequest) ProtoMessage() {}
 
 func (x *ReadBoundariesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_sweeps_proto_msgTypes[19]
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1348,7 +1456,7 @@ func (x *ReadBoundariesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadBoundariesRequest.ProtoReflect.Descriptor instead.
 func (*ReadBoundariesRequest) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_sweeps_proto_rawDescGZIP(), []int{19}
+	return file_phasescan_v1_sweeps_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ReadBoundariesRequest) GetId() string {
@@ -1367,7 +1475,7 @@ type ReadBoundariesResponse struct {
 
 func (x *ReadBoundariesResponse) Reset() {
 	*x = ReadBoundariesResponse{}
-	mi := &file_phasescan_v1_sweeps_proto_msgTypes[20]
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1379,7 +1487,7 @@ func (x *ReadBoundariesResponse) String() string {
 func (*ReadBoundariesResponse) ProtoMessage() {}
 
 func (x *ReadBoundariesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_sweeps_proto_msgTypes[20]
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1392,7 +1500,7 @@ func (x *ReadBoundariesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadBoundariesResponse.ProtoReflect.Descriptor instead.
 func (*ReadBoundariesResponse) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_sweeps_proto_rawDescGZIP(), []int{20}
+	return file_phasescan_v1_sweeps_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ReadBoundariesResponse) GetCsv() []byte {
@@ -1415,7 +1523,7 @@ type SweepStatus_Failure struct {
 
 func (x *SweepStatus_Failure) Reset() {
 	*x = SweepStatus_Failure{}
-	mi := &file_phasescan_v1_sweeps_proto_msgTypes[21]
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1427,7 +1535,7 @@ func (x *SweepStatus_Failure) String() string {
 func (*SweepStatus_Failure) ProtoMessage() {}
 
 func (x *SweepStatus_Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_sweeps_proto_msgTypes[21]
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1477,7 +1585,7 @@ type ReadRowsResponse_Column struct {
 
 func (x *ReadRowsResponse_Column) Reset() {
 	*x = ReadRowsResponse_Column{}
-	mi := &file_phasescan_v1_sweeps_proto_msgTypes[22]
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1489,7 +1597,7 @@ func (x *ReadRowsResponse_Column) String() string {
 func (*ReadRowsResponse_Column) ProtoMessage() {}
 
 func (x *ReadRowsResponse_Column) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_sweeps_proto_msgTypes[22]
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1613,7 +1721,14 @@ const file_phasescan_v1_sweeps_proto_rawDesc = "" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06values\x18\x02 \x03(\x01R\x06values\x12\x16\n" +
-	"\x06levels\x18\x03 \x03(\tR\x06levels\"'\n" +
+	"\x06levels\x18\x03 \x03(\tR\x06levels\"g\n" +
+	"\x11StreamRowsRequest\x121\n" +
+	"\x04rows\x18\x01 \x01(\v2\x1d.phasescan.v1.ReadRowsRequestR\x04rows\x12\x1f\n" +
+	"\vstored_only\x18\x02 \x01(\bR\n" +
+	"storedOnly\"b\n" +
+	"\x12StreamRowsResponse\x122\n" +
+	"\x04page\x18\x01 \x01(\v2\x1e.phasescan.v1.ReadRowsResponseR\x04page\x12\x18\n" +
+	"\aindices\x18\x02 \x03(\x03R\aindices\"'\n" +
 	"\x15ReadBoundariesRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"*\n" +
 	"\x16ReadBoundariesResponse\x12\x10\n" +
@@ -1632,7 +1747,7 @@ const file_phasescan_v1_sweeps_proto_rawDesc = "" +
 	"\rROW_STATUS_OK\x10\x01\x12\x16\n" +
 	"\x12ROW_STATUS_OUTSIDE\x10\x02\x12\x15\n" +
 	"\x11ROW_STATUS_FAILED\x10\x03\x12\x16\n" +
-	"\x12ROW_STATUS_PENDING\x10\x042\xe0\x05\n" +
+	"\x12ROW_STATUS_PENDING\x10\x042\xb8\x06\n" +
 	"\fSweepService\x12W\n" +
 	"\vListKernels\x12 .phasescan.v1.ListKernelsRequest\x1a!.phasescan.v1.ListKernelsResponse\"\x03\x90\x02\x01\x12H\n" +
 	"\x06Submit\x12\x1b.phasescan.v1.SubmitRequest\x1a\x1c.phasescan.v1.SubmitResponse\"\x03\x90\x02\x02\x12Q\n" +
@@ -1641,7 +1756,9 @@ const file_phasescan_v1_sweeps_proto_rawDesc = "" +
 	"\x06Cancel\x12\x1b.phasescan.v1.CancelRequest\x1a\x1c.phasescan.v1.CancelResponse\"\x03\x90\x02\x02\x12C\n" +
 	"\x06Resume\x12\x1b.phasescan.v1.ResumeRequest\x1a\x1c.phasescan.v1.ResumeResponse\x12N\n" +
 	"\bGetSweep\x12\x1d.phasescan.v1.GetSweepRequest\x1a\x1e.phasescan.v1.GetSweepResponse\"\x03\x90\x02\x01\x12N\n" +
-	"\bReadRows\x12\x1d.phasescan.v1.ReadRowsRequest\x1a\x1e.phasescan.v1.ReadRowsResponse\"\x03\x90\x02\x01\x12b\n" +
+	"\bReadRows\x12\x1d.phasescan.v1.ReadRowsRequest\x1a\x1e.phasescan.v1.ReadRowsResponse\"\x03\x90\x02\x01\x12V\n" +
+	"\n" +
+	"StreamRows\x12\x1f.phasescan.v1.StreamRowsRequest\x1a .phasescan.v1.StreamRowsResponse\"\x03\x90\x02\x010\x01\x12b\n" +
 	"\x0eReadBoundaries\x12#.phasescan.v1.ReadBoundariesRequest\x1a$.phasescan.v1.ReadBoundariesResponse\"\x03\x90\x02\x010\x01B?Z=github.com/phasescan/phasescan/proto/phasescan/v1;phasescanv1b\x06proto3"
 
 var (
@@ -1657,7 +1774,7 @@ func file_phasescan_v1_sweeps_proto_rawDescGZIP() []byte {
 }
 
 var file_phasescan_v1_sweeps_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_phasescan_v1_sweeps_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_phasescan_v1_sweeps_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_phasescan_v1_sweeps_proto_goTypes = []any{
 	(SweepState)(0),                 // 0: phasescan.v1.SweepState
 	(RowStatus)(0),                  // 1: phasescan.v1.RowStatus
@@ -1680,51 +1797,57 @@ var file_phasescan_v1_sweeps_proto_goTypes = []any{
 	(*GetSweepResponse)(nil),        // 18: phasescan.v1.GetSweepResponse
 	(*ReadRowsRequest)(nil),         // 19: phasescan.v1.ReadRowsRequest
 	(*ReadRowsResponse)(nil),        // 20: phasescan.v1.ReadRowsResponse
-	(*ReadBoundariesRequest)(nil),   // 21: phasescan.v1.ReadBoundariesRequest
-	(*ReadBoundariesResponse)(nil),  // 22: phasescan.v1.ReadBoundariesResponse
-	(*SweepStatus_Failure)(nil),     // 23: phasescan.v1.SweepStatus.Failure
-	(*ReadRowsResponse_Column)(nil), // 24: phasescan.v1.ReadRowsResponse.Column
-	(*KernelDescription)(nil),       // 25: phasescan.v1.KernelDescription
-	(*Sweep)(nil),                   // 26: phasescan.v1.Sweep
+	(*StreamRowsRequest)(nil),       // 21: phasescan.v1.StreamRowsRequest
+	(*StreamRowsResponse)(nil),      // 22: phasescan.v1.StreamRowsResponse
+	(*ReadBoundariesRequest)(nil),   // 23: phasescan.v1.ReadBoundariesRequest
+	(*ReadBoundariesResponse)(nil),  // 24: phasescan.v1.ReadBoundariesResponse
+	(*SweepStatus_Failure)(nil),     // 25: phasescan.v1.SweepStatus.Failure
+	(*ReadRowsResponse_Column)(nil), // 26: phasescan.v1.ReadRowsResponse.Column
+	(*KernelDescription)(nil),       // 27: phasescan.v1.KernelDescription
+	(*Sweep)(nil),                   // 28: phasescan.v1.Sweep
 }
 var file_phasescan_v1_sweeps_proto_depIdxs = []int32{
-	25, // 0: phasescan.v1.ListKernelsResponse.kernels:type_name -> phasescan.v1.KernelDescription
-	26, // 1: phasescan.v1.SubmitRequest.sweep:type_name -> phasescan.v1.Sweep
+	27, // 0: phasescan.v1.ListKernelsResponse.kernels:type_name -> phasescan.v1.KernelDescription
+	28, // 1: phasescan.v1.SubmitRequest.sweep:type_name -> phasescan.v1.Sweep
 	5,  // 2: phasescan.v1.SubmitRequest.options:type_name -> phasescan.v1.SweepOptions
 	9,  // 3: phasescan.v1.SubmitResponse.status:type_name -> phasescan.v1.SweepStatus
 	9,  // 4: phasescan.v1.GetStatusResponse.sweeps:type_name -> phasescan.v1.SweepStatus
 	10, // 5: phasescan.v1.GetStatusResponse.workers:type_name -> phasescan.v1.WorkerStatus
 	0,  // 6: phasescan.v1.SweepStatus.state:type_name -> phasescan.v1.SweepState
-	23, // 7: phasescan.v1.SweepStatus.failures:type_name -> phasescan.v1.SweepStatus.Failure
+	25, // 7: phasescan.v1.SweepStatus.failures:type_name -> phasescan.v1.SweepStatus.Failure
 	9,  // 8: phasescan.v1.WatchResponse.status:type_name -> phasescan.v1.SweepStatus
 	9,  // 9: phasescan.v1.CancelResponse.status:type_name -> phasescan.v1.SweepStatus
 	9,  // 10: phasescan.v1.ResumeResponse.status:type_name -> phasescan.v1.SweepStatus
-	26, // 11: phasescan.v1.GetSweepResponse.sweep:type_name -> phasescan.v1.Sweep
-	24, // 12: phasescan.v1.ReadRowsResponse.columns:type_name -> phasescan.v1.ReadRowsResponse.Column
+	28, // 11: phasescan.v1.GetSweepResponse.sweep:type_name -> phasescan.v1.Sweep
+	26, // 12: phasescan.v1.ReadRowsResponse.columns:type_name -> phasescan.v1.ReadRowsResponse.Column
 	1,  // 13: phasescan.v1.ReadRowsResponse.statuses:type_name -> phasescan.v1.RowStatus
-	2,  // 14: phasescan.v1.SweepService.ListKernels:input_type -> phasescan.v1.ListKernelsRequest
-	4,  // 15: phasescan.v1.SweepService.Submit:input_type -> phasescan.v1.SubmitRequest
-	7,  // 16: phasescan.v1.SweepService.GetStatus:input_type -> phasescan.v1.GetStatusRequest
-	11, // 17: phasescan.v1.SweepService.Watch:input_type -> phasescan.v1.WatchRequest
-	13, // 18: phasescan.v1.SweepService.Cancel:input_type -> phasescan.v1.CancelRequest
-	15, // 19: phasescan.v1.SweepService.Resume:input_type -> phasescan.v1.ResumeRequest
-	17, // 20: phasescan.v1.SweepService.GetSweep:input_type -> phasescan.v1.GetSweepRequest
-	19, // 21: phasescan.v1.SweepService.ReadRows:input_type -> phasescan.v1.ReadRowsRequest
-	21, // 22: phasescan.v1.SweepService.ReadBoundaries:input_type -> phasescan.v1.ReadBoundariesRequest
-	3,  // 23: phasescan.v1.SweepService.ListKernels:output_type -> phasescan.v1.ListKernelsResponse
-	6,  // 24: phasescan.v1.SweepService.Submit:output_type -> phasescan.v1.SubmitResponse
-	8,  // 25: phasescan.v1.SweepService.GetStatus:output_type -> phasescan.v1.GetStatusResponse
-	12, // 26: phasescan.v1.SweepService.Watch:output_type -> phasescan.v1.WatchResponse
-	14, // 27: phasescan.v1.SweepService.Cancel:output_type -> phasescan.v1.CancelResponse
-	16, // 28: phasescan.v1.SweepService.Resume:output_type -> phasescan.v1.ResumeResponse
-	18, // 29: phasescan.v1.SweepService.GetSweep:output_type -> phasescan.v1.GetSweepResponse
-	20, // 30: phasescan.v1.SweepService.ReadRows:output_type -> phasescan.v1.ReadRowsResponse
-	22, // 31: phasescan.v1.SweepService.ReadBoundaries:output_type -> phasescan.v1.ReadBoundariesResponse
-	23, // [23:32] is the sub-list for method output_type
-	14, // [14:23] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	19, // 14: phasescan.v1.StreamRowsRequest.rows:type_name -> phasescan.v1.ReadRowsRequest
+	20, // 15: phasescan.v1.StreamRowsResponse.page:type_name -> phasescan.v1.ReadRowsResponse
+	2,  // 16: phasescan.v1.SweepService.ListKernels:input_type -> phasescan.v1.ListKernelsRequest
+	4,  // 17: phasescan.v1.SweepService.Submit:input_type -> phasescan.v1.SubmitRequest
+	7,  // 18: phasescan.v1.SweepService.GetStatus:input_type -> phasescan.v1.GetStatusRequest
+	11, // 19: phasescan.v1.SweepService.Watch:input_type -> phasescan.v1.WatchRequest
+	13, // 20: phasescan.v1.SweepService.Cancel:input_type -> phasescan.v1.CancelRequest
+	15, // 21: phasescan.v1.SweepService.Resume:input_type -> phasescan.v1.ResumeRequest
+	17, // 22: phasescan.v1.SweepService.GetSweep:input_type -> phasescan.v1.GetSweepRequest
+	19, // 23: phasescan.v1.SweepService.ReadRows:input_type -> phasescan.v1.ReadRowsRequest
+	21, // 24: phasescan.v1.SweepService.StreamRows:input_type -> phasescan.v1.StreamRowsRequest
+	23, // 25: phasescan.v1.SweepService.ReadBoundaries:input_type -> phasescan.v1.ReadBoundariesRequest
+	3,  // 26: phasescan.v1.SweepService.ListKernels:output_type -> phasescan.v1.ListKernelsResponse
+	6,  // 27: phasescan.v1.SweepService.Submit:output_type -> phasescan.v1.SubmitResponse
+	8,  // 28: phasescan.v1.SweepService.GetStatus:output_type -> phasescan.v1.GetStatusResponse
+	12, // 29: phasescan.v1.SweepService.Watch:output_type -> phasescan.v1.WatchResponse
+	14, // 30: phasescan.v1.SweepService.Cancel:output_type -> phasescan.v1.CancelResponse
+	16, // 31: phasescan.v1.SweepService.Resume:output_type -> phasescan.v1.ResumeResponse
+	18, // 32: phasescan.v1.SweepService.GetSweep:output_type -> phasescan.v1.GetSweepResponse
+	20, // 33: phasescan.v1.SweepService.ReadRows:output_type -> phasescan.v1.ReadRowsResponse
+	22, // 34: phasescan.v1.SweepService.StreamRows:output_type -> phasescan.v1.StreamRowsResponse
+	24, // 35: phasescan.v1.SweepService.ReadBoundaries:output_type -> phasescan.v1.ReadBoundariesResponse
+	26, // [26:36] is the sub-list for method output_type
+	16, // [16:26] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_phasescan_v1_sweeps_proto_init() }
@@ -1744,7 +1867,7 @@ func file_phasescan_v1_sweeps_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_phasescan_v1_sweeps_proto_rawDesc), len(file_phasescan_v1_sweeps_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   23,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -29,6 +29,7 @@ const (
 	SweepService_Resume_FullMethodName         = "/phasescan.v1.SweepService/Resume"
 	SweepService_GetSweep_FullMethodName       = "/phasescan.v1.SweepService/GetSweep"
 	SweepService_ReadRows_FullMethodName       = "/phasescan.v1.SweepService/ReadRows"
+	SweepService_StreamRows_FullMethodName     = "/phasescan.v1.SweepService/StreamRows"
 	SweepService_ReadBoundaries_FullMethodName = "/phasescan.v1.SweepService/ReadBoundaries"
 )
 
@@ -62,6 +63,8 @@ type SweepServiceClient interface {
 	// ReadRows returns one page of results, in grid order, finished or not.
 	// A first row beyond the grid gives OUT_OF_RANGE.
 	ReadRows(ctx context.Context, in *ReadRowsRequest, opts ...grpc.CallOption) (*ReadRowsResponse, error)
+	// StreamRows sends all the pages of a range of rows, or only the rows that have results.
+	StreamRows(ctx context.Context, in *StreamRowsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[StreamRowsResponse], error)
 	// ReadBoundaries sends the content of boundaries.csv in pieces, and none until the sweep is done.
 	ReadBoundaries(ctx context.Context, in *ReadBoundariesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadBoundariesResponse], error)
 }
@@ -163,9 +166,28 @@ func (c *sweepServiceClient) ReadRows(ctx context.Context, in *ReadRowsRequest, 
 	return out, nil
 }
 
+func (c *sweepServiceClient) StreamRows(ctx context.Context, in *StreamRowsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[StreamRowsResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SweepService_ServiceDesc.Streams[1], SweepService_StreamRows_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[StreamRowsRequest, StreamRowsResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SweepService_StreamRowsClient = grpc.ServerStreamingClient[StreamRowsResponse]
+
 func (c *sweepServiceClient) ReadBoundaries(ctx context.Context, in *ReadBoundariesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadBoundariesResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &SweepService_ServiceDesc.Streams[1], SweepService_ReadBoundaries_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &SweepService_ServiceDesc.Streams[2], SweepService_ReadBoundaries_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -212,6 +234,8 @@ type SweepServiceServer interface {
 	// ReadRows returns one page of results, in grid order, finished or not.
 	// A first row beyond the grid gives OUT_OF_RANGE.
 	ReadRows(context.Context, *ReadRowsRequest) (*ReadRowsResponse, error)
+	// StreamRows sends all the pages of a range of rows, or only the rows that have results.
+	StreamRows(*StreamRowsRequest, grpc.ServerStreamingServer[StreamRowsResponse]) error
 	// ReadBoundaries sends the content of boundaries.csv in pieces, and none until the sweep is done.
 	ReadBoundaries(*ReadBoundariesRequest, grpc.ServerStreamingServer[ReadBoundariesResponse]) error
 	mustEmbedUnimplementedSweepServiceServer()
@@ -247,6 +271,9 @@ func (UnimplementedSweepServiceServer) GetSweep(context.Context, *GetSweepReques
 }
 func (UnimplementedSweepServiceServer) ReadRows(context.Context, *ReadRowsRequest) (*ReadRowsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ReadRows not implemented")
+}
+func (UnimplementedSweepServiceServer) StreamRows(*StreamRowsRequest, grpc.ServerStreamingServer[StreamRowsResponse]) error {
+	return status.Error(codes.Unimplemented, "method StreamRows not implemented")
 }
 func (UnimplementedSweepServiceServer) ReadBoundaries(*ReadBoundariesRequest, grpc.ServerStreamingServer[ReadBoundariesResponse]) error {
 	return status.Error(codes.Unimplemented, "method ReadBoundaries not implemented")
@@ -409,6 +436,17 @@ func _SweepService_ReadRows_Handler(srv interface{}, ctx context.Context, dec fu
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SweepService_StreamRows_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(StreamRowsRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(SweepServiceServer).StreamRows(m, &grpc.GenericServerStream[StreamRowsRequest, StreamRowsResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SweepService_StreamRowsServer = grpc.ServerStreamingServer[StreamRowsResponse]
+
 func _SweepService_ReadBoundaries_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(ReadBoundariesRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -460,6 +498,11 @@ var SweepService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Watch",
 			Handler:       _SweepService_Watch_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "StreamRows",
+			Handler:       _SweepService_StreamRows_Handler,
 			ServerStreams: true,
 		},
 		{
