@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/phasescan/phasescan/coordinator/client"
@@ -59,8 +61,20 @@ func (s *Sweep) Rows(ctx context.Context) iter.Seq2[table.Row, error] {
 	return table.Rows(ctx, t)
 }
 
+// Vertex is one point of a line, as in a row of boundaries.csv.
+type Vertex struct {
+	Line string
+	// Curve numbers the connected pieces of all the lines, from 1.
+	Curve int
+	// From is the phase on the left of the curve, or below a single point, and To is the other.
+	From, To string
+	// Row has the parameters, and no results. Its Error bounds the error of the parameter Along, and the others are exact.
+	table.Row
+	Along string
+}
+
 // Boundaries returns the lines of a sweep that is done. The note says why there are none, or what was left out.
-func (s *Sweep) Boundaries(ctx context.Context) (curves []lines.Curve, note string, err error) {
+func (s *Sweep) Boundaries(ctx context.Context) (vertices []Vertex, note string, err error) {
 	status, err := s.Status(ctx)
 	if err != nil {
 		return nil, "", err
@@ -73,10 +87,19 @@ func (s *Sweep) Boundaries(ctx context.Context) (curves []lines.Curve, note stri
 		return nil, "", err
 	}
 	csv, err := t.Boundaries(ctx)
-	if err == nil {
-		curves, err = lines.Parse(t.Sweep(), csv)
+	if err != nil {
+		return nil, "", err
 	}
-	return curves, status.GetBoundariesNote(), err
+	g, curve := t.Sweep(), 0
+	noResults := slices.Repeat([]float64{math.NaN()}, len(g.Columns))
+	err = lines.Read(g, csv, func(line string, first bool, v lines.Vertex) {
+		if first {
+			curve++
+		}
+		row := table.Row{Sweep: g, Point: slices.Clone(v.Point), Values: noResults, Error: v.Error}
+		vertices = append(vertices, Vertex{line, curve, v.From, v.To, row, g.Axes[v.Along].Name})
+	})
+	return vertices, status.GetBoundariesNote(), err
 }
 
 // Cancel stops the sweep, keeps its results, and frees its Slurm allocation if it has one.
