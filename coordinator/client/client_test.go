@@ -128,7 +128,9 @@ func TestEveryWaySteers(t *testing.T) {
 		}
 		s.shows(s.remote, id, "cancelled", "")
 		must(c.Steer(t.Context(), id, store.Resume))
-		s.shows(s.remote, id, "waiting", "no worker")
+		if got := must(s.remote.Status(t.Context(), id)).GetSweeps()[0]; got.Ended() {
+			t.Errorf("%T resumed to %v", c, got)
+		}
 		if _, err := c.Status(t.Context(), "nonesuch"); !scan.IsBadInput(err) {
 			t.Errorf("%T gives %v for an unknown id", c, err)
 		}

@@ -16,6 +16,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -95,12 +96,12 @@ func Match(ids iter.Seq[string], prefix string) (string, error) {
 
 // Publish leaves a live coordinator's status for readers that cannot dial it.
 func (d Dir) Publish(status *pb.GetStatusResponse) error {
-	content, err := frame(&pb.StoreRecord{Kind: &pb.StoreRecord_Status{Status: status}})
-	if err != nil {
+	var content bytes.Buffer
+	if err := writeOnly(&content, &pb.StoreRecord{Kind: &pb.StoreRecord_Status{Status: status}}); err != nil {
 		return err
 	}
 	// It need not outlive its coordinator, so it is not synced.
-	if err := os.WriteFile(d.path("status.new"), content, 0o666); err != nil {
+	if err := os.WriteFile(d.path("status.new"), content.Bytes(), 0o666); err != nil {
 		return err
 	}
 	return os.Rename(d.path("status.new"), d.path("status"))

@@ -86,6 +86,11 @@ func readRecords(path string, first, end int64, yield func(start int64, r *pb.St
 	records := journal.NewReader(section, &damaged, false, true)
 	body := bodies.Get().(*bytes.Buffer)
 	defer bodies.Put(body)
+	if info, err := f.Stat(); err == nil && filepath.Ext(path) != ".log" {
+		// Any file but a segment is one record, which may be large.
+		body.Reset()
+		body.Grow(int(info.Size()) + bytes.MinRead)
+	}
 	for {
 		next, err := records.Next()
 		if errors.Is(err, io.EOF) {
@@ -126,23 +131,25 @@ func readFirst(path string) (first *pb.StoreRecord, err error) {
 	return first, err
 }
 
-func frame(r *pb.StoreRecord) ([]byte, error) {
-	var content bytes.Buffer
-	w := newRecordWriter(&content)
-	_, err := w.add(r)
-	if err == nil {
-		err = w.journal.Close()
+// writeOnly writes r as the only record of a file.
+func writeOnly(to io.Writer, r *pb.StoreRecord) error {
+	w := newRecordWriter(to)
+	if _, err := w.add(r); err != nil {
+		return err
 	}
-	return content.Bytes(), err
+	return w.journal.Close()
 }
 
 // replace durably makes r the only record of a file.
 func replace(path string, r *pb.StoreRecord) error {
-	content, err := frame(r)
-	if err != nil {
-		return err
+	f, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o666), renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(path)))
+	if err == nil {
+		defer f.Cleanup() //nolint:errcheck // The next start removes a draft that is left.
+		if err = writeOnly(f, r); err == nil {
+			err = f.CloseAtomicallyReplace()
+		}
 	}
-	if err := renameio.WriteFile(path, content, 0o666, renameio.WithTempDir(filepath.Dir(path))); err != nil {
+	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return syncDir(filepath.Dir(path))

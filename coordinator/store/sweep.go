@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -31,6 +32,9 @@ type Sweep struct {
 	mu    sync.RWMutex
 	plan  *pb.StoreRecord_Plan
 	index *index
+
+	// finish is the record of the boundaries as last read or written, without their large CSV. It is nil until then.
+	finish atomic.Pointer[pb.StoreRecord_Boundaries]
 }
 
 // Create stores a new sweep, or opens it if d holds it. The yaml is the content of its sweep.yaml.
@@ -155,35 +159,55 @@ func (s *Sweep) Amend(change func(*pb.StoreRecord_Plan)) error {
 // Finish stores boundaries.csv and the note on it, which marks a sweep with a complete grid as done.
 func (s *Sweep) Finish(csv []byte, note string, refined bool) error {
 	b := &pb.StoreRecord_Boundaries{Csv: csv, Note: note, Refined: refined, Attempt: s.Plan().GetAttempt()}
-	return replace(s.file("boundaries"), &pb.StoreRecord{Kind: &pb.StoreRecord_Boundaries_{Boundaries: b}})
+	err := replace(s.file("boundaries"), &pb.StoreRecord{Kind: &pb.StoreRecord_Boundaries_{Boundaries: b}})
+	if err == nil {
+		s.remember(b)
+	}
+	return err
+}
+
+func (s *Sweep) remember(b *pb.StoreRecord_Boundaries) {
+	if b != nil {
+		b = &pb.StoreRecord_Boundaries{Note: b.Note, Refined: b.Refined, Attempt: b.Attempt}
+	}
+	s.finish.Store(b)
 }
 
 // boundaries returns nil unless the stored boundaries belong to the present results.
-func (s *Sweep) boundaries() (*pb.StoreRecord_Boundaries, error) {
+func (s *Sweep) boundaries(withCSV bool) (*pb.StoreRecord_Boundaries, error) {
 	if len(s.Missing(Grid, s.grid.Blocks())) > 0 {
 		return nil, nil
 	}
-	r, err := readFirst(s.file("boundaries"))
-	if r.GetBoundaries().GetAttempt() != s.Plan().GetAttempt() {
-		return nil, err
+	b := s.finish.Load()
+	if b == nil || withCSV {
+		r, err := readFirst(s.file("boundaries"))
+		if err != nil {
+			return nil, err
+		}
+		if b = r.GetBoundaries(); b == nil || !withCSV {
+			s.remember(b)
+		}
 	}
-	return r.GetBoundaries(), err
+	if b.GetAttempt() != s.Plan().GetAttempt() {
+		return nil, nil
+	}
+	return b, nil
 }
 
 // Boundaries returns the content of boundaries.csv, or nil if there is none yet.
 func (s *Sweep) Boundaries(context.Context) ([]byte, error) {
-	b, err := s.boundaries()
+	b, err := s.boundaries(true)
 	return b.GetCsv(), err
 }
 
 // BoundariesNote says why boundaries.csv is empty or incomplete, if it is. Done reports any failure to read it.
 func (s *Sweep) BoundariesNote() string {
-	b, _ := s.boundaries()
+	b, _ := s.boundaries(false)
 	return b.GetNote()
 }
 
 // Done reports whether all that the plan asks for is stored.
 func (s *Sweep) Done() (bool, error) {
-	b, err := s.boundaries()
+	b, err := s.boundaries(false)
 	return b != nil && (b.GetRefined() || s.Plan().GetOptions().GetNoRefine()), err
 }
