@@ -8,9 +8,9 @@ PLATFORM_TAGS := amd64 arm64 linux darwin unix windows purego race ignore
 TAGS = $(shell grep -rhoP '^//go:build \K.*' --include='*_test.go' cmd coordinator core internal launch proto python results scan worker \
 	| grep -oE '\w+' | sort -u | grep -vxF $(addprefix -e ,$(PLATFORM_TAGS)) | paste -sd,)
 
-CI_TARGETS += test-slurm test-partition test-plain test-python test-docs
+CI_TARGETS += test-slurm test-partition test-plain test-docs
 
-.PHONY: lint check-generated fuzz ci-targets test-plain test-python test-docs test-slurm test-kubernetes test-partition dist
+.PHONY: lint check-generated fuzz ci-targets test-plain test-docs test-slurm test-kubernetes test-partition dist
 
 lint: ## Run gofmt, go vet, golangci-lint (with the directions of imports) and buf lint
 	@unformatted=$$(git ls-files -z '*.go' | xargs -0 gofmt -l); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
@@ -33,9 +33,6 @@ ci-targets: ## Run the tests that need more than Go, two at a time since some mo
 
 test-plain: ## Test the kernels without vector instructions
 	GODEBUG=cpu.avx2=off go test -short -count=1 ./core/...
-
-test-python: ## Test the Python SDK (PYTHON needs grpcio and protobuf)
-	go test -count=1 -tags python -run Python ./worker/host
 
 test-docs: ## Run the commands that the README and docs/ show
 	go test -count=1 -tags docs -run Docs ./cmd/phasescan

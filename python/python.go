@@ -1,11 +1,15 @@
-// Package python carries the Python SDK inside the binary, so that a plugin
+// Package python carries the Python package inside the binary, so that a plugin's
 // author installs only grpcio and protobuf and can never have the wrong version.
 package python
 
 import (
-	_ "embed"
-	"encoding/base64"
+	"embed"
+	"encoding/json"
+	"errors"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"syscall"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
@@ -14,22 +18,24 @@ import (
 )
 
 var (
-	// SDK is the source of the module that plugins import.
+	// SDK is the source of a module that stands in for the package in tests and notebooks.
 	//
-	//go:embed phasescan.py
+	//go:embed phasescan/kernels.py
 	SDK string
-	//go:embed serve.py
-	server string
+	//go:embed serve.py phasescan/*.py phasescan/_plugin/*.py
+	sources embed.FS
 )
 
-// Command returns the command that serves the kernels of a Python file. Its Env
-// holds the SDK and the protocol, and the caller adds to it.
-func Command(interpreter, file string) *exec.Cmd {
-	cmd := exec.Command(interpreter, "-u", "-c", "import os; exec(os.environ.pop('PHASESCAN_SERVER'))", file)
-	protocol, err := proto.Marshal(protodesc.ToFileDescriptorProto(pb.File_phasescan_v1_kernel_proto))
-	if err != nil {
-		cmd.Err = err
-	}
-	cmd.Env = []string{"PHASESCAN_SDK=" + SDK, "PHASESCAN_SERVER=" + server, "PHASESCAN_PROTOCOL=" + base64.StdEncoding.EncodeToString(protocol)}
-	return cmd
+// Command returns the command that serves the kernels of the Python file at an absolute path. The file is loaded in
+// the current directory, and its functions are called in another. What the command needs is written under support,
+// which must last as long as the process.
+func Command(interpreter, plugin, directory, support string) (*exec.Cmd, error) {
+	start, startErr := syscall.Getwd() // which has no symbolic links, like Python's own
+	settings, settingsErr := json.Marshal(map[string]string{"plugin": plugin, "start": start, "directory": directory})
+	schema, schemaErr := proto.Marshal(protodesc.ToFileDescriptorProto(pb.File_phasescan_v1_kernel_proto))
+	root := filepath.Join(support, "python")
+	err := errors.Join(startErr, settingsErr, schemaErr, os.CopyFS(root, sources),
+		os.WriteFile(filepath.Join(root, "settings.json"), settings, 0o600),
+		os.WriteFile(filepath.Join(root, "kernel.binpb"), schema, 0o600))
+	return exec.Command(interpreter, "-u", filepath.Join(root, "serve.py"), plugin), err // the last argument is for those who read ps
 }

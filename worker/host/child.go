@@ -38,6 +38,7 @@ type child struct {
 	client   pb.KernelServiceClient
 	progress *os.File
 	lifeline *os.File
+	watchdog *exec.Cmd // nil if there is none
 	output   tail
 	stopped  chan struct{}
 	// support holds the socket, and the Python SDK for a plugin that needs it.
@@ -69,7 +70,10 @@ func startChild(ctx context.Context, options Options) (*child, error) {
 		c.stop()
 		options.release(c.directory)
 		if said := c.output.String(); said != "" && errors.Is(err, errNoHandshake) {
-			err = errors.New(explainMissingFile(said))
+			if !isPython(options.Plugin) { // Python loads where the user started
+				said = explainMissingFile(said)
+			}
+			err = errors.New(said)
 		}
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("start %s: %w", name, err))
 	}
@@ -116,7 +120,7 @@ func (c *child) inherit(identity []byte) (theirs *os.File, err error) {
 
 func (c *child) launch(ctx context.Context) error {
 	// A program needs its socket only until the connection stands, so a killed worker leaves nothing.
-	// Python goes on reading the SDK, and removes the directory itself if the worker is killed.
+	// Python goes on using the directory, which its watchdog removes in that case.
 	if !isPython(c.inputs.plugin) {
 		defer os.RemoveAll(c.support)
 	}
@@ -145,7 +149,11 @@ func (c *child) launch(ctx context.Context) error {
 			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(link.MaxMessage)),
 		},
 	})
-	return c.connect(ctx)
+	if err := c.connect(ctx); err != nil {
+		return err
+	}
+	c.startWatchdog()
+	return nil
 }
 
 // socketParent returns a temporary directory whose path leaves room in a socket's address.

@@ -38,13 +38,14 @@ func command(plugin, support, directory string) (*exec.Cmd, error) {
 		return nil, err
 	}
 	cmd := exec.Command(path)
-	if plugin == "" {
-		cmd.Args = append(cmd.Args, builtInArgument)
-	}
 	cmd.Dir = directory
-	if isPython(plugin) {
-		cmd = python.Command(cmp.Or(os.Getenv("PHASESCAN_PYTHON"), "python3"), path)
-		cmd.Env, cmd.Dir = append(os.Environ(), cmd.Env...), directory
+	switch {
+	case plugin == "":
+		cmd.Args = append(cmd.Args, builtInArgument)
+	case isPython(plugin):
+		if cmd, err = python.Command(cmp.Or(os.Getenv("PHASESCAN_PYTHON"), "python3"), path, directory, support); err != nil {
+			return nil, err
+		}
 	}
 	// Of two settings of one variable, the last counts.
 	cmd.Env = slices.Concat(defaultEnvironment, cmd.Environ(), []string{"GOMAXPROCS=1"})

@@ -16,9 +16,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// copyBudget is how many bytes of declared files each process gets as copies, which it may change freely.
+// copyBudget is how many bytes of input files each process gets as copies, which it may change freely.
 // The rest are symbolic links, since a large data set must not be copied once for each core.
-const copyBudget = 64 << 20
+const copyBudget = 8 << 20
 
 // makeDirectory makes a working directory under parent, and returns its absolute path with no symbolic links.
 func makeDirectory(parent string) (path string, err error) {
@@ -46,7 +46,7 @@ func makeDirectory(parent string) (path string, err error) {
 
 // copyTime is the modification time, in Unix seconds, that marks a file of a working directory as an unchanged
 // copy of an input. It lies in the years 2000 to 2003 and depends on the file's name in that directory,
-// so that a model's own copy under another name lacks the mark. The Python SDK marks its copies alike.
+// so that a model's own copy under another name lacks the mark.
 func copyTime(name string) int64 {
 	const year2000, spread = 946_684_800, 100_000_000
 	return year2000 + int64(crc32.ChecksumIEEE([]byte(name))%spread)
@@ -141,6 +141,6 @@ func explainMissingFile(message string) string {
 	if !missingFile.MatchString(message) {
 		return message
 	}
-	return message + "\nEach process of a plugin has a working directory of its own. It gets the files beside the plugin that the kernel lists in " +
-		"its `files`, unless the directory where phasescan started has different ones under the same names."
+	return message + "\nEach process of a plugin has a working directory of its own. Before the first point, it gets copies " +
+		"of the files beside the plugin that the kernel lists in its `files`."
 }

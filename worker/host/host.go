@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
@@ -142,7 +143,7 @@ func (h *Host) open(ctx context.Context, s *grid.Sweep) error {
 	c.open = ""
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	reply, err := c.client.Open(ctx, &pb.OpenRequest{Kernel: want.Name, Spec: pb.EncodeSpec(s.Spec), VersionedFiles: c.inputs.paths()})
+	reply, err := c.client.Open(ctx, &pb.OpenRequest{Kernel: want.Name, Spec: pb.EncodeSpec(s.Spec), VersionedFiles: slices.Collect(maps.Keys(c.inputs.files))})
 	if status.Code(err) == codes.InvalidArgument {
 		return &RefusedError{status.Convert(err).Message()}
 	}

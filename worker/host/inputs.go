@@ -19,10 +19,8 @@ import (
 
 // inputs are what a plugin's results depend on, and so what its version is a hash of.
 type inputs struct {
-	plugin string // the absolute path of its main file
-	files  map[string]*input
-	// copies are the paths of declared files in the working directory.
-	copies      []string
+	plugin      string // the absolute path of its main file
+	files       map[string]*input
 	randomState []byte
 }
 
@@ -82,7 +80,7 @@ func (in *inputs) addPlugin(path string) (err error) {
 	return err
 }
 
-// addDescribed adds what a plugin has loaded and what it declares, and copies the declared files to its working directory.
+// addDescribed adds what a plugin has loaded and what it declares, and copies the data files to its working directory.
 func (in *inputs) addDescribed(reply *pb.DescribeResponse, directory string) error {
 	in.randomState = reply.GetLoadedRandomState()
 	for _, loaded := range reply.GetLoaded() {
@@ -94,28 +92,42 @@ func (in *inputs) addDescribed(reply *pb.DescribeResponse, directory string) err
 			return changedWhileLoading(loaded.GetPath())
 		}
 	}
-	folder, budget := filepath.Dir(in.plugin), int64(copyBudget)
 	for _, declared := range reply.GetFiles() {
-		paths, err := expand(folder, declared)
+		paths, err := expand(filepath.Dir(in.plugin), declared)
 		if err != nil {
 			return err
 		}
 		for _, path := range paths {
-			f, err := in.add(path, false)
-			if err != nil {
+			if _, err := in.add(path, false); err != nil {
 				return err
-			}
-			if name, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(name) && !isShadowed(name, path, f) {
-				budget -= f.stamp.size
-				if err := copyInput(path, directory, name, budget < 0); err != nil {
-					return err
-				}
-				in.copies = append(in.copies, filepath.Join(directory, name))
 			}
 		}
 	}
 	if stampOf(in.plugin) != in.files[in.plugin].stamp {
 		return changedWhileLoading(in.plugin)
+	}
+	return in.copyTo(directory)
+}
+
+// copyTo puts the data files in a working directory, under their names
+// relative to the plugin and to the directory where the user started.
+func (in *inputs) copyTo(directory string) error {
+	start, startErr := os.Getwd()
+	resolvedStart, resolvedErr := unix.Getwd() // with no symbolic links
+	if err := cmp.Or(startErr, resolvedErr); err != nil {
+		return err
+	}
+	folders, budget := slices.Compact([]string{filepath.Dir(in.plugin), start, resolvedStart}), int64(copyBudget)
+	for _, path := range slices.Sorted(maps.Keys(in.files)) {
+		f := in.files[path]
+		for _, folder := range folders {
+			if name, err := filepath.Rel(folder, path); err == nil && !f.inMemory && filepath.IsLocal(name) && !isShadowed(name, path, f) {
+				budget -= f.stamp.size
+				if err := copyInput(path, directory, name, budget < 0); err != nil {
+					return err
+				}
+			}
+		}
 	}
 	return nil
 }
@@ -186,11 +198,6 @@ func (in *inputs) hash() string {
 	}
 	sum := sha256.Sum256([]byte(strings.Join(slices.Compact(lines), "\n")))
 	return fmt.Sprintf("%x", sum[:8])
-}
-
-// paths lists the files that a kernel may read.
-func (in *inputs) paths() []string {
-	return slices.AppendSeq(slices.Clone(in.copies), maps.Keys(in.files))
 }
 
 // touched returns a file that has been written to since the plugin loaded, or "". It passes over code in memory unless told.

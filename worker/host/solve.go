@@ -93,7 +93,7 @@ func (h *Host) attempt(ctx context.Context, s *grid.Sweep, t grid.Task, progress
 	stalled := finish()
 	// A file that was written to may have been read at any moment since, so the answer is dropped.
 	// The next child either has the same version, or names the file.
-	if path := c.inputs.touched(reply.GetStartedProcesses()); path != "" && ctx.Err() == nil {
+	if path := c.inputs.touched(reply.GetRereadFiles()); path != "" && ctx.Err() == nil {
 		h.stopChild()
 		return Answer{}, &crash{noRow, "was stopped, since " + path + " keeps being written to"}
 	}

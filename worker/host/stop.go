@@ -3,6 +3,7 @@ package host
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"syscall"
 	"time"
 )
@@ -20,6 +21,23 @@ func (c *child) running() bool { return c.plugin != nil && c.cmd.Process != nil 
 // signalGroup signals the child and whatever it started.
 func (c *child) signalGroup(signal syscall.Signal) {
 	_ = syscall.Kill(-c.cmd.Process.Pid, signal) // fails only if they are gone
+}
+
+// watchdogScript waits for the end of its input, which comes if the worker is killed. It then ends its process group,
+// and removes a directory. SIGTERM comes first, so that process pools can remove their shared memory.
+const watchdogScript = `trap '' HUP INT TERM; read -r _; kill -TERM 0; sleep 1; rm -rf "$0"; kill -KILL 0`
+
+// startWatchdog adds a process to a plugin's group, so that nothing that the plugin starts outlives a killed worker.
+// The plugin itself cannot see to that, since it dies with the worker. An image with no shell goes without.
+func (c *child) startWatchdog() {
+	if c.directory == "" {
+		return
+	}
+	cmd := exec.Command("/bin/sh", "-c", watchdogScript, c.support)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: c.cmd.Process.Pid}
+	if _, err := cmd.StdinPipe(); err == nil && cmd.Start() == nil {
+		c.watchdog = cmd
+	}
 }
 
 // awaitExit waits until the child and all that share its output have ended, or the limit has passed.
@@ -59,6 +77,10 @@ func (c *child) stop() string {
 	} else if c.plugin != nil {
 		c.plugin.Kill()
 		how = fmt.Sprintf("died (%v)", c.cmd.ProcessState)
+	}
+	if c.watchdog != nil {
+		c.signalGroup(syscall.SIGKILL) // the group's id is still in use, by the watchdog
+		_ = c.watchdog.Wait()          // reports that signal
 	}
 	close(c.stopped)
 	_, _, _ = c.progress.Close(), c.lifeline.Close(), os.RemoveAll(c.support) // nothing in them is needed any more

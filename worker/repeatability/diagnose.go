@@ -70,8 +70,9 @@ func (c comparer) diagnose(ctx context.Context, h *host.Host, found []discrepanc
 		}
 		drew := d.a.drew || d.b.drew || runs[0][0].drew
 		switch {
-		case betweenCalls && (betweenProcesses || drew || c.sweep.Random() || c.sweep.Kernel.MayBeRandom):
+		case betweenCalls && (betweenProcesses || !drew && (c.sweep.Random() || c.sweep.Kernel.MayBeRandom)):
 			// It is noise, or a stream of random numbers that runs on from call to call.
+			// A stream that was seen to be drawn from is seeded for each call, and explains nothing.
 		case betweenProcesses && drew:
 			// Its generator is seeded from the clock or the process id.
 		case betweenProcesses:

@@ -373,7 +373,7 @@ type OpenRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Kernel string                 `protobuf:"bytes,1,opt,name=kernel,proto3" json:"kernel,omitempty"`
 	Spec   *SweepSpec             `protobuf:"bytes,2,opt,name=spec,proto3" json:"spec,omitempty"`
-	// The absolute paths of the files that are part of the version, and of their copies in the working directory.
+	// The absolute paths of the files that are part of the version.
 	VersionedFiles []string `protobuf:"bytes,3,rep,name=versioned_files,json=versionedFiles,proto3" json:"versioned_files,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
@@ -531,10 +531,10 @@ type SolveResponse struct {
 	Tables  []*DetailTable          `protobuf:"bytes,2,rep,name=tables,proto3" json:"tables,omitempty"`
 	// Set once the kernel has drawn random numbers in this sweep.
 	DrewRandom bool `protobuf:"varint,4,opt,name=drew_random,json=drewRandom,proto3" json:"drew_random,omitempty"`
-	// Set once the plugin has started other processes, which may read its code from disk again.
-	StartedProcesses bool `protobuf:"varint,5,opt,name=started_processes,json=startedProcesses,proto3" json:"started_processes,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Set once the plugin, or a process that it started, may have read a file again that was `in_memory`.
+	RereadFiles   bool `protobuf:"varint,5,opt,name=reread_files,json=rereadFiles,proto3" json:"reread_files,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SolveResponse) Reset() {
@@ -606,9 +606,9 @@ func (x *SolveResponse) GetDrewRandom() bool {
 	return false
 }
 
-func (x *SolveResponse) GetStartedProcesses() bool {
+func (x *SolveResponse) GetRereadFiles() bool {
 	if x != nil {
-		return x.StartedProcesses
+		return x.RereadFiles
 	}
 	return false
 }
@@ -1459,7 +1459,7 @@ type DescribeResponse_LoadedFile struct {
 	Path  string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
 	// The SHA-256 of what was read. The host refuses the plugin if the file has another.
 	Sha256 []byte `protobuf:"bytes,2,opt,name=sha256,proto3" json:"sha256,omitempty"`
-	// Set for code that stays in memory, which a later edit cannot reach.
+	// Set for a file that stays in memory, as code does, where a later edit cannot reach it.
 	InMemory      bool `protobuf:"varint,3,opt,name=in_memory,json=inMemory,proto3" json:"in_memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2436,14 +2436,14 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\fOpenResponse\x12\x14\n" +
 	"\x05notes\x18\x01 \x03(\tR\x05notes\"<\n" +
 	"\fSolveRequest\x12,\n" +
-	"\x04task\x18\x01 \x01(\v2\x18.phasescan.v1.KernelTaskR\x04task\"\xf9\x01\n" +
+	"\x04task\x18\x01 \x01(\v2\x18.phasescan.v1.KernelTaskR\x04task\"\xef\x01\n" +
 	"\rSolveResponse\x12(\n" +
 	"\x04rows\x18\x01 \x01(\v2\x12.phasescan.v1.RowsH\x00R\x04rows\x122\n" +
 	"\x06packed\x18\x03 \x01(\v2\x18.phasescan.v1.PackedRowsH\x00R\x06packed\x121\n" +
 	"\x06tables\x18\x02 \x03(\v2\x19.phasescan.v1.DetailTableR\x06tables\x12\x1f\n" +
 	"\vdrew_random\x18\x04 \x01(\bR\n" +
-	"drewRandom\x12+\n" +
-	"\x11started_processes\x18\x05 \x01(\bR\x10startedProcessesB\t\n" +
+	"drewRandom\x12!\n" +
+	"\freread_files\x18\x05 \x01(\bR\vrereadFilesB\t\n" +
 	"\aresults\"\xf3\x01\n" +
 	"\n" +
 	"KernelTask\x12\x1f\n" +

@@ -1,0 +1,13 @@
+# The Python package.
+
+CI_TARGETS += lint-python test-python
+
+.PHONY: lint-python test-python
+
+lint-python: ## Check the Python package (PYTHON needs ruff and mypy)
+	$(PYTHON) -m ruff check --no-cache python
+	$(PYTHON) -m ruff format --no-cache --check python
+	$(PYTHON) -m mypy --config-file python/pyproject.toml --cache-dir /dev/null python
+
+test-python: ## Test Python plugins (PYTHON needs grpcio, protobuf, numpy, numba, joblib and polars)
+	go test -count=1 -tags python -run Python ./worker/... ./cmd/phasescan

@@ -1,0 +1,142 @@
+"""Load a plugin, and serve its kernels."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import re
+import sys
+import threading
+from collections.abc import Callable
+
+from ..kernels import registered
+from . import modules, processes
+from .description import describe
+from .generators import Generators
+from .inputs import Watcher
+from .paths import FOLDER, PLUGIN, START_DIRECTORY, SUPPORT, WORKING_DIRECTORY
+from .protocol import Fields, OpenRequest, SolveRequest
+from .results import user_traceback
+from .solver import Solver
+
+# The inherited descriptors, and the size of the first.
+PULSE_FD, LIFELINE_FD, PULSE_BYTES = 3, 4, 16
+# Identifiers that suggest random numbers, from generators that cannot be watched too.
+RANDOM_NAME = re.compile(r"random|^(s?rand|randn|randint|rvs|rng|secrets)$", re.IGNORECASE)
+
+
+class Plugin:
+    """A plugin, in the process that serves it or in one that it has started."""
+
+    def __init__(self, in_subprocess: bool) -> None:
+        self.watcher, self.generators = Watcher(in_subprocess), Generators()
+        # numba's cache freezes the values of global variables, so it must not outlast the files that they came from.
+        os.environ["NUMBA_CACHE_DIR"] = str(SUPPORT / "numba")
+        modules.install()
+        self.generators.install()
+        self.watcher.install()
+        processes.adapt_joblib(modules.create_plugin())
+        if not in_subprocess:
+            # The package comes first, since the plugin may have the output of `phasescan plugin python-sdk` beside it.
+            sys.path[:2], sys.argv = [str(SUPPORT), FOLDER], [PLUGIN]
+
+    def load(self) -> bytes:
+        """Run the plugin's file where phasescan started, and return a digest of the random numbers that it drew."""
+        os.chdir(START_DIRECTORY)
+        modules.run_plugin()
+        sys.path[:] = map(os.path.abspath, sys.path)
+        return self.generators.finish_loading()
+
+
+class Service:
+    """KernelService. Each method takes a request and returns the fields of its response."""
+
+    def __init__(self, signals: processes.StopSignals) -> None:
+        pulse = memoryview(mmap.mmap(PULSE_FD, PULSE_BYTES)).cast("Q")
+        self._plugin = plugin = Plugin(in_subprocess=False)
+        random_state = plugin.load()
+        if not registered:
+            sys.exit("it defines no kernel; decorate a function with @phasescan.kernel(columns=[...])")
+        self._signals = signals
+        self._may_be_random = any(map(RANDOM_NAME.search, modules.read_ahead()))
+        self._solvers = {k.name: Solver(k, pulse, plugin.generators, plugin.watcher, signals) for k in registered}
+        self._open = ""
+        self.description: Fields = {
+            "kernels": [{**describe(k), "may_be_random": self._may_be_random} for k in registered],
+            "files": [name for k in registered for name in k.files],
+            "loaded": plugin.watcher.finish_loading(),
+            "loaded_random_state": random_state,
+            "points_only": True,
+            "stall_seconds": max(k.timeout for k in registered),
+        }
+        os.chdir(WORKING_DIRECTORY)
+        os.environ["PWD"] = WORKING_DIRECTORY
+
+    def open(self, request: OpenRequest) -> Fields:
+        self._open = request.kernel
+        self._plugin.watcher.allow(request.versioned_files)
+        self._plugin.generators.forget_use()
+        return {}
+
+    def solve(self, request: SolveRequest) -> Fields:
+        rows = self._solvers[self._open].solve(request.task)
+        return {
+            "rows": rows,
+            "reread_files": self._plugin.watcher.conclude(),
+            # What a fork draws cannot be seen from here, and it repeats, since it starts from the seeded state.
+            "drew_random": bool(self._plugin.generators.used) or (self._signals.forked and self._may_be_random),
+        }
+
+
+def serve() -> None:
+    signals = processes.StopSignals()
+    from . import server  # subprocesses have no use for gRPC, which is slow to import
+
+    for descriptor in PULSE_FD, LIFELINE_FD:
+        os.set_inheritable(descriptor, False)
+    del os.environ["PHASESCAN_KERNEL"]
+    # Standard output carries the handshake, so whatever the plugin prints goes to standard error.
+    handshake = os.dup(1)
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    listener = server.Server(_read_identity())
+    loaded = threading.Event()
+    _when_host_leaves(lambda: listener.stop() if loaded.is_set() else os._exit(1))
+    try:
+        service = Service(signals)
+        server.check_response("Describe", service.description)
+    except Exception as error:
+        sys.exit(user_traceback(error))
+    loaded.set()
+    listener.run({"Describe": lambda _: service.description, "Open": service.open, "Solve": service.solve}, handshake)
+
+
+def start_subprocess() -> None:
+    """Prepare a process that multiprocessing or joblib has started afresh."""
+    import multiprocessing
+
+    plugin = Plugin(in_subprocess=True)
+    if not processes.is_joblib_worker():
+        directory, method = os.getcwd(), multiprocessing.get_start_method(allow_none=True)
+        # A plugin has no `__main__` block in which to choose the method once only.
+        multiprocessing.set_start_method(None, force=True)
+        plugin.load()
+        multiprocessing.set_start_method(method, force=True)
+        os.chdir(directory)
+    plugin.generators.randomise()
+    os.register_at_fork(after_in_child=plugin.generators.randomise)
+
+
+def _read_identity() -> bytes:
+    identity = b""
+    while not identity.endswith(b"\0"):
+        identity += os.read(LIFELINE_FD, 4096) or sys.exit("the host is gone")
+    return identity[:-1]
+
+
+def _when_host_leaves(callback: Callable[[], None]) -> None:
+    def wait() -> None:
+        os.read(LIFELINE_FD, 1)
+        callback()
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -1,0 +1,126 @@
+"""Turn a plain function into a phasescan kernel. See docs/plugins.md.
+
+    import phasescan
+
+    @phasescan.kernel(columns=["energy"])
+    def oscillator(T: float, omega: float = 1.0):
+        return omega / 2 / math.tanh(omega / 2 / T)
+
+phasescan supplies this module when it runs a plugin. The decorator returns the
+function unchanged, so tests and notebooks can call it too.
+"""
+
+# `phasescan plugin python-sdk` prints this file to stand alone, so it imports nothing from the package.
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+__all__ = ["Column", "Line", "Outside", "Param", "kernel"]
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+class Outside(Exception):
+    """Raise it for a point beyond the model's domain, which is not a failure."""
+
+
+@dataclass
+class Param:
+    """What a signature cannot say about a parameter: its bounds, help and axis label."""
+
+    min: float | None = None
+    max: float | None = None
+    above: float | None = None
+    below: float | None = None
+    help: str = ""
+    symbol: str = ""
+
+
+@dataclass
+class Column:
+    """One output: a number, a flag, or one of `levels`. A column named phase makes a phase diagram."""
+
+    name: str
+    levels: Sequence[str] = ()
+    flag: bool = False
+    help: str = ""
+    symbol: str = ""
+
+
+@dataclass
+class Line:
+    """A curve to refine: where `column` crosses `level`, parting the pairs of phases in `between`."""
+
+    name: str
+    column: str
+    level: float = 0.0
+    between: Sequence[tuple[str, str]] = ()
+    label: str = ""
+
+
+@dataclass
+class Kernel:
+    """A function, with the arguments of its decorator."""
+
+    function: Callable[..., object]
+    name: str
+    version: str
+    columns: list[Column]
+    params: dict[str, Param]
+    lines: list[Line]
+    timeout: float
+    files: list[str]
+    repeatable: bool
+
+
+registered: list[Kernel] = []
+
+
+def kernel(
+    columns: Iterable[str | Column],
+    *,
+    params: Mapping[str, Param] | None = None,
+    lines: Iterable[Line] = (),
+    name: str | None = None,
+    version: str | int = "",
+    timeout: float = 600.0,
+    files: Iterable[str | os.PathLike[str]] = (),
+    repeatable: bool = False,
+) -> Callable[[Function], Function]:
+    """Register the decorated function as a kernel.
+
+    Its arguments are the parameters: float (the default), int, list, or a
+    typing.Literal of words. It returns the main value, a tuple in the order of
+    `columns`, or a dict by column name, which may also hold "error".
+
+    Two arguments are special. `seed` is drawn from the sweep's seed and the point,
+    and `progress` is a function that restarts the `timeout` of a point, in seconds.
+    `files` lists the files, folders and patterns that calls read or run, relative to the plugin.
+    `repeatable` promises that the results are exact, whatever random numbers the function draws.
+    """
+    if callable(columns) or isinstance(columns, (str, dict)):
+        raise TypeError('list the outputs, as in @phasescan.kernel(columns=["energy"])')
+    if isinstance(files, (str, os.PathLike)):
+        raise TypeError(f"files takes a list, as in files=[{os.fspath(files)!r}]")
+
+    def register(function: Function) -> Function:
+        registered.append(
+            Kernel(
+                function=function,
+                name=name or function.__name__,
+                version=str(version),
+                columns=[c if isinstance(c, Column) else Column(c) for c in columns],
+                params=dict(params or {}),
+                lines=list(lines),
+                timeout=float(timeout),
+                files=[os.fspath(f) for f in files],
+                repeatable=repeatable,
+            )
+        )
+        return function
+
+    return register
