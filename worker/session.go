@@ -190,7 +190,7 @@ func (s *session) define(d *pb.WorkResponse_Definition) (*openSweep, error) {
 	case s.Host.Plugin == "":
 		return &openSweep{Sweep: sweep}, nil
 	}
-	return &openSweep{sweep, repeatability.NewMonitor(sweep)}, nil
+	return &openSweep{sweep, repeatability.NewMonitor(sweep, s.Threads)}, nil
 }
 
 // drain starts no more leases, and gives back those that wait.

@@ -19,17 +19,16 @@ const (
 	// minSolves is how many solutions each process must give before a sweep can be called exact.
 	minSolves = 3
 	// solveTime is how long a process goes on beyond those, and slowPoint is when it gives up on a point.
-	// With examineTime, which includes starting the second process, they bound what a costly model pays.
-	solveTime   = 300 * time.Millisecond
-	slowPoint   = time.Second
-	examineTime = 3 * time.Second
+	// They bound what a costly model pays.
+	solveTime = 300 * time.Millisecond
+	slowPoint = time.Second
 )
 
 // Examine solves some points of a plugin's sweep in two processes and in different orders. It returns the same
 // sweep with its Repeatability, and notes for the user. A kernel whose results depend on earlier calls
 // or on the process gives a *host.RefusedError.
 //
-// It takes at most three seconds, and a few more if it finds a difference to explain.
+// Besides loading the plugin, it takes at most three seconds, and a few more if it finds a difference to explain.
 // It uses h as a trial Host, so the caller should only close h afterwards.
 func Examine(ctx context.Context, h *host.Host, s *grid.Sweep) (*grid.Sweep, []string, error) {
 	if s.Kernel.Repeatable || s.Len() == 1 {
@@ -97,10 +96,8 @@ func try(ctx context.Context, h *host.Host, s *grid.Sweep) (samples [][]sample, 
 	for k := range points {
 		orders[0], orders[1] = append(orders[0], k), append(orders[1], last-k)
 	}
-	limited, cancel := context.WithTimeout(ctx, examineTime)
-	defer cancel()
 	var runs [2][]sample
-	group, limited := errgroup.WithContext(limited)
+	group, limited := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		runs[0], err = solveInOrder(limited, h, s, points, orders[0])
 		return err

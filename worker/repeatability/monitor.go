@@ -13,6 +13,8 @@ import (
 const (
 	// checkShare is the share of a worker's solving time that may go to solving points again.
 	checkShare = 0.02
+	// firstCheckShare replaces it until the first check, which alone would show that processes hold different samples.
+	firstCheckShare = 0.1
 	// refinementAllowance comes on top for the points that refine a line, since hysteresis shows beside a transition.
 	refinementAllowance = 300 * time.Millisecond
 )
@@ -27,23 +29,25 @@ type Monitor struct {
 	comparer comparer
 	// earlier is the next sample to solve again, if there is one.
 	earlier        *sample
+	solvedBy       *host.Host // of earlier
+	shared         bool       // by several threads
 	solving, spent time.Duration
 	finished       bool // no further check could refuse the sweep
 }
 
-// NewMonitor returns the Monitor of a plugin's sweep.
-func NewMonitor(s *grid.Sweep) *Monitor {
-	return &Monitor{comparer: newComparer(s), finished: s.Kernel.Repeatable || s.Noisy()}
+// NewMonitor returns the Monitor of a plugin's sweep, on a worker with this many threads.
+func NewMonitor(s *grid.Sweep, threads int) *Monitor {
+	return &Monitor{comparer: newComparer(s), shared: threads > 1, finished: s.Kernel.Repeatable}
 }
 
 // Check takes the answer to a task, and may solve one earlier point again in h. It returns a
-// *host.RefusedError if the sweep proves not to be exact. Progress is as in Host.Solve.
+// *host.RefusedError if the kernel keeps state, or is noisy in a sweep that was taken for exact. Progress is as in Host.Solve.
 func (m *Monitor) Check(ctx context.Context, h *host.Host, t grid.Task, answer host.Answer, took time.Duration, progress func()) error {
 	s := m.comparer.sweep
 	if answer.DrewRandom && !s.Kernel.Repeatable && !s.Random() && hasLines(s) {
 		return refuse("%s draws random numbers at some points. %s", s.Kernel.Name, declareNoise)
 	}
-	earlier := m.exchange(t, answer, took)
+	earlier := m.exchange(h, t, answer, took)
 	if earlier == nil {
 		return nil
 	}
@@ -62,17 +66,17 @@ func (m *Monitor) Check(ctx context.Context, h *host.Host, t grid.Task, answer h
 	if err := c.diagnose(ctx, h, found[0], progress); err != nil {
 		return err
 	}
-	if hasLines(s) {
+	if hasLines(s) && !s.Noisy() {
 		return refuse("%s. %s", c.describe(found[0][0]), declareNoise)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.finished = true // no stated error depends on the noise
+	m.finished = true // the noise is allowed for, or no stated error depends on it
 	return nil
 }
 
 // exchange takes a sample from an answer, and returns an earlier one if there is time to solve it again.
-func (m *Monitor) exchange(t grid.Task, answer host.Answer, took time.Duration) (due *sample) {
+func (m *Monitor) exchange(h *host.Host, t grid.Task, answer host.Answer, took time.Duration) (due *sample) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.finished {
@@ -80,13 +84,18 @@ func (m *Monitor) exchange(t grid.Task, answer host.Answer, took time.Duration) 
 	}
 	s, refining := m.comparer.sweep, len(t.Points) > 0
 	m.solving += took
-	allowance := time.Duration(checkShare * float64(m.solving))
+	first, share := m.spent == 0, checkShare
+	if first {
+		share = firstCheckShare
+	}
+	allowance := time.Duration(share * float64(m.solving))
 	if refining {
 		allowance += refinementAllowance
 	}
-	// No line is drawn from a function that was never checked, whatever one more point costs.
-	mustCheck := m.spent == 0 && s.Spec.Repeatability == grid.Unexamined && hasLines(s)
-	if m.earlier != nil && (mustCheck || m.spent+m.earlier.took <= allowance) {
+	// No exact line is drawn from a function that was never checked, whatever one more point costs.
+	mustCheck := first && s.Spec.Repeatability == grid.Unexamined && hasLines(s) && !s.Noisy()
+	leaveToAnother := first && m.shared && m.solvedBy == h && !refining
+	if m.earlier != nil && !leaveToAnother && (mustCheck || m.spent+m.earlier.took <= allowance) {
 		due, m.earlier = m.earlier, nil
 		m.spent += due.took
 	}
@@ -98,7 +107,7 @@ func (m *Monitor) exchange(t grid.Task, answer host.Answer, took time.Duration) 
 		}
 		if x := sampleOf(s.TaskPoint(t, 0, nil), rows, 0); x.cells != nil {
 			x.took = took / time.Duration(rows.Len())
-			m.earlier = &x
+			m.earlier, m.solvedBy = &x, h
 		}
 	}
 	return due

@@ -14,6 +14,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
+from typing import Any
 
 from . import modules
 from .paths import called_by_user
@@ -142,7 +143,7 @@ class Generators:
             self._add(name, functools.partial(native.rnd_seed, pointer), functools.partial(probe, pointer))
 
 
-def _as_generator(name: str, value: object) -> _Generator | None:
+def _as_generator(name: str, value: Any) -> _Generator | None:  # noqa: ANN401 (NumPy may not be installed)
     if type(value) is random.Random:
         return _Generator(name, value.seed, value.random)
     numpy = sys.modules.get("numpy.random")

@@ -18,7 +18,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from types import ModuleType
-from typing import Any
 
 from . import modules
 from .paths import FOLDER, PLUGIN, START_DIRECTORY, SUPPORT, WORKING_DIRECTORY, called_by_user, is_installed, is_within
@@ -263,7 +262,7 @@ def _audit_missing_files() -> None:
     plain = os.stat
 
     @functools.wraps(plain)
-    def stat(path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> os.stat_result:  # noqa: ANN401
+    def stat(path: int | str, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> os.stat_result:
         try:
             return plain(path, dir_fd=dir_fd, follow_symlinks=follow_symlinks)
         except FileNotFoundError:
@@ -273,7 +272,7 @@ def _audit_missing_files() -> None:
 
     for supported in os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks:
         supported.add(stat)
-    os.stat = stat
+    vars(os)["stat"] = stat
 
 
 def _audit_readers(functions: list[str], module: ModuleType) -> None:

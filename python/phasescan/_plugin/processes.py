@@ -12,7 +12,7 @@ from . import modules
 from .paths import SUPPORT
 
 # Slurm and systemd signal every process of a job, but the worker alone decides when to stop.
-STOP_SIGNALS = {signal.SIGINT: signal.default_int_handler, signal.SIGTERM: signal.SIG_DFL, signal.SIGHUP: signal.SIG_DFL}
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class StopSignals:
@@ -38,9 +38,9 @@ class StopSignals:
         signal.pthread_sigmask(signal.SIG_SETMASK, self._mask)
 
     def _restore(self) -> None:
-        for number, default in STOP_SIGNALS.items():
+        for number in STOP_SIGNALS:
             if signal.getsignal(number) == self._ignore:
-                signal.signal(number, default)
+                signal.signal(number, signal.default_int_handler if number == signal.SIGINT else signal.SIG_DFL)
         self._unblock()
 
 

@@ -21,7 +21,7 @@ def cells(columns: list[Column], result: object) -> list[float]:
         for unknown in sorted(map(str, result.keys() - {*_names(columns), "error"})):
             raise ValueError(f"the kernel gave {unknown}, which is not among its columns {_names(columns)}")
         values, error = [result.get(column.name) for column in columns], result.get("error")
-    elif isinstance(result, (tuple, list)) or getattr(result, "ndim", 0):
+    elif isinstance(result, (tuple, list)) or getattr(result, "ndim", 0) > 0:
         values = cast("Sequence[object]", result)
     else:
         values = (result,)
@@ -44,7 +44,7 @@ def _cell(column: Column, value: object) -> float:
     if column.levels:
         if value not in column.levels:
             raise ValueError(f"the kernel gave {column.name} = {value!r}, which is not among {list(column.levels)}")
-        return float(list(column.levels).index(value))
+        return float(list(column.levels).index(cast("str", value)))
     if type(value) is float and not column.flag:
         return value
     if isinstance(value, str):
