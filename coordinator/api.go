@@ -109,7 +109,7 @@ func (a sweepService) Watch(r *pb.WatchRequest, stream pb.SweepService_WatchServ
 }
 
 func (a sweepService) Cancel(_ context.Context, r *pb.CancelRequest) (*pb.CancelResponse, error) {
-	s, err := a.c.steer(r.GetId(), store.Cancel)
+	s, err := a.c.apply(r.GetId(), store.Cancel)
 	if err != nil {
 		return nil, withCode(err)
 	}
@@ -117,7 +117,7 @@ func (a sweepService) Cancel(_ context.Context, r *pb.CancelRequest) (*pb.Cancel
 }
 
 func (a sweepService) Resume(_ context.Context, r *pb.ResumeRequest) (*pb.ResumeResponse, error) {
-	s, err := a.c.steer(r.GetId(), store.Resume)
+	s, err := a.c.apply(r.GetId(), store.Resume)
 	if err != nil {
 		return nil, withCode(err)
 	}

@@ -82,16 +82,16 @@ func (c *Coordinator) submit(g *grid.Sweep, options *pb.SweepOptions) (*sweep, e
 	return s, c.amend(s, func(p *pb.StoreRecord_Plan) { p.Cancelled, p.Options = false, options })
 }
 
-// steer cancels or resumes a sweep.
-func (c *Coordinator) steer(id string, verb store.Verb) (*sweep, error) {
+// apply cancels or resumes a sweep.
+func (c *Coordinator) apply(id string, action store.Action) (*sweep, error) {
 	s, err := c.find(id)
 	if err != nil {
 		return nil, err
 	}
 	c.control.Lock()
 	defer c.control.Unlock()
-	c.log.Info("request", "sweep", s.id, "to", verb)
-	if verb == store.Cancel {
+	c.log.Info("request", "sweep", s.id, "to", action)
+	if action == store.Cancel {
 		if s.status().GetState() == pb.SweepState_SWEEP_STATE_DONE {
 			return s, nil
 		}
@@ -114,15 +114,15 @@ func (c *Coordinator) serveRequests() {
 	}
 	requests, err := c.dir.Store.Requests()
 	for _, r := range requests {
-		if _, err := c.steer(r.ID, r.Verb); errors.Is(err, errClosed) {
+		if _, err := c.apply(r.ID, r.Action); errors.Is(err, errClosed) {
 			return
 		} else if err != nil {
-			c.log.Error("a request failed", "sweep", r.ID, "to", r.Verb, "error", err)
+			c.log.Error("a request failed", "sweep", r.ID, "to", r.Action, "error", err)
 		}
 	}
 	err = errors.Join(err, c.dir.Store.Publish(c.Status()))
 	for _, r := range requests {
-		err = errors.Join(err, c.dir.Store.Dismiss(r))
+		err = errors.Join(err, c.dir.Store.RemoveRequest(r))
 	}
 	if err != nil {
 		c.log.Debug("the directory's status is stale", "error", err)

@@ -83,9 +83,9 @@ func (c *Coordinator) start() error {
 	}
 	pb.RegisterSweepServiceServer(c.server, sweepService{c: c})
 	pb.RegisterWorkServiceServer(c.server, c.pool)
-	c.every(owner.Beat, func() {
+	c.every(owner.HeartbeatPeriod, func() {
 		// Only the loss of the claim matters here. A full disk shows elsewhere.
-		if err := c.dir.Claim.Beat(); errors.Is(err, owner.ErrLost) {
+		if err := c.dir.Claim.Renew(); errors.Is(err, owner.ErrLost) {
 			c.stop(err)
 		}
 	})
@@ -94,7 +94,7 @@ func (c *Coordinator) start() error {
 	}
 	c.serveRequests()
 	c.every(tick, c.pool.tick)
-	c.every(owner.Beat, c.serveRequests)
+	c.every(owner.HeartbeatPeriod, c.serveRequests)
 	c.background.Go(func() {
 		if err := c.server.Serve(listener); err != nil {
 			c.stop(err)

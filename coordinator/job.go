@@ -45,7 +45,7 @@ func (p *pool) compute(ctx context.Context, j *job, blocks int64) error {
 	defer j.abort(nil)
 	j.wake, j.complete, j.awaited = make(chan struct{}, 1), make(chan struct{}), left
 	p.addJob(j, spec)
-	for left > 0 && j.gather(ctx) {
+	for left > 0 && j.awaitResults(ctx) {
 		stored, err := p.flush(ctx, j)
 		if left -= stored; err != nil {
 			j.abort(err)
@@ -59,8 +59,8 @@ func (p *pool) compute(ctx context.Context, j *job, blocks int64) error {
 	return err
 }
 
-// gather waits for a result, and then a little for others to share its fsync. It reports whether to go on.
-func (j *job) gather(ctx context.Context) bool {
+// awaitResults waits for a result, and then a little for others to share its fsync. It reports whether to go on.
+func (j *job) awaitResults(ctx context.Context) bool {
 	const window = 25 * time.Millisecond // at most 40 fsyncs a second, and a tenth of a shard's time
 	select {
 	case <-ctx.Done():
@@ -76,9 +76,11 @@ func (j *job) gather(ctx context.Context) bool {
 
 func (j *job) blockBytes() int64 {
 	g := j.sweep.grid
-	row := 8 * int64(len(g.Columns)+1)
+	const cellBytes = 8
+	row := cellBytes * int64(len(g.Columns)+1)
 	if len(j.sources) > 0 {
-		row *= 16 // reused rows are held unpacked for as long as their lease is out, so shards must be smaller
+		const reusePenalty = 16
+		row *= reusePenalty // reused rows are held unpacked for as long as their lease is out, so shards must be smaller
 	}
 	if j.list == store.Grid {
 		return row * g.BlockSize()

@@ -67,10 +67,10 @@ func (p *pool) join(hello *pb.WorkRequest_Hello, hangUp context.CancelCauseFunc)
 		host: host, pid: hello.GetPid(), threads: hello.GetThreads(), kernels: kernels, log: log, hangUp: hangUp,
 		wake: make(chan struct{}, 1), leases: map[schedule.LeaseID]*lease{}, defined: map[*sweep]bool{},
 	}
-	spec := schedule.Worker{Threads: int(w.threads), Patience: schedule.Silence}
+	spec := schedule.Worker{Threads: int(w.threads), StallLimit: schedule.SilenceLimit}
 	const longest = 1e9 // seconds, which a Duration can hold
-	if seconds := hello.GetPatienceSeconds(); seconds > schedule.Silence.Seconds() {
-		spec.Patience = time.Duration(min(seconds, longest) * float64(time.Second))
+	if seconds := hello.GetPatienceSeconds(); seconds > schedule.SilenceLimit.Seconds() {
+		spec.StallLimit = time.Duration(min(seconds, longest) * float64(time.Second))
 	}
 	for _, d := range kernels {
 		spec.Kernels = append(spec.Kernels, kernelKey(d))

@@ -7,7 +7,7 @@ import (
 
 // meter measures a rate over roughly the last quarter of a minute.
 type meter struct {
-	count, seconds float64 // both fade with age
+	count, seconds float64 // both decay with age
 	at             time.Time
 }
 
@@ -19,11 +19,11 @@ func (m *meter) start() {
 }
 
 func (m *meter) add(n int64) {
-	const memory = 15.0 // seconds
+	const window = 15.0 // seconds
 	m.start()
 	now := time.Now()
-	fade := math.Exp(-now.Sub(m.at).Seconds() / memory)
-	m.count, m.seconds, m.at = fade*m.count+float64(n), fade*m.seconds+(1-fade)*memory, now
+	decay := math.Exp(-now.Sub(m.at).Seconds() / window)
+	m.count, m.seconds, m.at = decay*m.count+float64(n), decay*m.seconds+(1-decay)*window, now
 }
 
 func (m meter) rate() float64 {

@@ -46,7 +46,7 @@ func (s *sweep) status() *pb.SweepStatus {
 		t.BoundariesNote = s.note
 		return t
 	}
-	if reason := s.whyWaiting(); reason != "" {
+	if reason := s.reasonForWaiting(); reason != "" {
 		t.State, t.Reason = pb.SweepState_SWEEP_STATE_WAITING, reason
 		return t
 	}
@@ -57,8 +57,8 @@ func (s *sweep) status() *pb.SweepStatus {
 	return t
 }
 
-// whyWaiting says why an active sweep is not being computed, if it is not.
-func (s *sweep) whyWaiting() string {
+// reasonForWaiting says why an active sweep is not being computed, if it is not.
+func (s *sweep) reasonForWaiting() string {
 	switch {
 	case s.writeError != nil:
 		return s.writeError.Error()

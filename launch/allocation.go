@@ -143,25 +143,27 @@ func nodeAddress(ctx context.Context) (string, error) {
 
 // keepWorkers starts the workers' step again whenever it ends, until the coordinator has ended.
 func (a *Allocation) keepWorkers(ctx context.Context, ended <-chan struct{}) error {
-	const attempts, settled = 5, time.Minute
-	const patience = "720h" // with a limit, a worker waits for its access file; the coordinator dismisses it sooner
+	// Workers that end this many times in a row, each within minUptime, have a fault that restarting does not mend.
+	const attempts, minUptime = 5, time.Minute
+	const idleLimit = "720h" // with a limit, a worker waits for its access file; the coordinator dismisses it sooner
+	const maxDoublings = 8   // of the pause before a restart, which makes about four minutes
 	cpus := cmp.Or(os.Getenv("SLURM_CPUS_PER_TASK"), "1")
-	for quick := 1; ; quick++ {
+	for earlyExits := 1; ; earlyExits++ {
 		started := time.Now()
 		// One worker's end must not take the others with it.
 		err := a.command(ctx, "srun", "--cpus-per-task="+cpus, "--export=ALL", "--mpi=none", "--kill-on-bad-exit=0", "--no-kill", "--wait=0",
 			a.Program, "worker", "--access", filepath.Join(a.Dir, access.Worker.FileName()), "--files", filepath.Join(a.Dir, "files"),
-			"--threads", cpus, "--idle-exit", patience).Run()
-		if time.Since(started) > settled {
-			quick = 1
+			"--threads", cpus, "--idle-exit", idleLimit).Run()
+		if time.Since(started) > minUptime {
+			earlyExits = 1
 		}
-		if err != nil && quick >= attempts && ctx.Err() == nil {
-			return fmt.Errorf("the workers ended %d times in a row, the last with %w", quick, err)
+		if err != nil && earlyExits >= attempts && ctx.Err() == nil {
+			return fmt.Errorf("the workers ended %d times in a row, the last with %w", earlyExits, err)
 		}
 		select {
 		case <-ended:
 			return nil
-		case <-time.After(time.Second << min(quick-1, 8)):
+		case <-time.After(time.Second << min(earlyExits-1, maxDoublings)):
 			a.Log.Info("starting the workers again", "ended", cmp.Or(err, errors.New("exit status 0")))
 		}
 	}

@@ -153,7 +153,7 @@ var walltime = regexp.MustCompile(`^(?:(\d{1,4})-)?(\d{1,7})(?::(\d{1,7}))?(?::(
 
 // warningTime returns how long before the end of this walltime a scan starts to drain.
 func warningTime(limit string) (time.Duration, error) {
-	const longest = 3 * time.Minute
+	const longest = 3 * time.Minute // a third of it is for draining, which leaves time to requeue on a busy Slurm controller
 	if limit == "" || strings.EqualFold(limit, "unlimited") || strings.EqualFold(limit, "infinite") {
 		return longest, nil
 	}

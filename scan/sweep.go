@@ -104,7 +104,7 @@ func (s *Sweep) Boundaries(ctx context.Context) (vertices []Vertex, note string,
 
 // Cancel stops the sweep, keeps its results, and frees its Slurm allocation if it has one.
 func (s *Sweep) Cancel(ctx context.Context) (*Status, error) {
-	status, err := s.from.sweeps.Steer(ctx, s.ID, store.Cancel)
+	status, err := s.from.sweeps.Apply(ctx, s.ID, store.Cancel)
 	if err == nil && s.from.dir != "" {
 		err = launch.Cancel(ctx, s.from.dir)
 	}
@@ -116,7 +116,7 @@ func (s *Sweep) Cancel(ctx context.Context) (*Status, error) {
 func (s *Sweep) Resume(ctx context.Context, plugin string, o Options) (*Status, error) {
 	asking, stop := o.untilDrain(ctx)
 	defer stop(nil)
-	if status, err := s.from.sweeps.Steer(asking, s.ID, store.Resume); !errors.Is(err, client.ErrNoCoordinator) {
+	if status, err := s.from.sweeps.Apply(asking, s.ID, store.Resume); !errors.Is(err, client.ErrNoCoordinator) {
 		return status, err
 	}
 	o.Dir = s.from.dir

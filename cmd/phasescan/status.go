@@ -19,6 +19,14 @@ import (
 	"github.com/phasescan/phasescan/scan"
 )
 
+const (
+	// With --watch, looks are watchPeriod apart, and take at most one part in watchFactor of the time, since a large store is slow to read.
+	watchPeriod = time.Second
+	watchFactor = 10
+	// healthLimit is long enough for a TLS handshake with a busy coordinator.
+	healthLimit = 5 * time.Second
+)
+
 func statusCommand() *cobra.Command {
 	var watch, asJSON bool
 	cmd := &cobra.Command{
@@ -40,7 +48,7 @@ func statusCommand() *cobra.Command {
 				r, err := c.Status(cmd.Context(), id)
 				if lost, ok := errors.AsType[*client.Error](err); ok && lost.Code == codes.Unavailable && !first {
 					cmd.PrintErrln(err) // it may be starting again
-					time.Sleep(2 * time.Second)
+					time.Sleep(watchPeriod)
 					continue
 				} else if err != nil {
 					return err
@@ -49,7 +57,7 @@ func statusCommand() *cobra.Command {
 				if err := printStatus(r, asJSON, watch); err != nil || !watch || !active && len(r.GetSweeps()) > 0 {
 					return err
 				}
-				time.Sleep(max(time.Second, 10*time.Since(start)))
+				time.Sleep(max(watchPeriod, watchFactor*time.Since(start)))
 			}
 		},
 	}
@@ -111,7 +119,7 @@ func healthCommand() *cobra.Command {
 				return usage(err)
 			}
 			defer remote.Close()
-			ctx, cancel := context.WithTimeout(cmd.Context(), 5*time.Second)
+			ctx, cancel := context.WithTimeout(cmd.Context(), healthLimit)
 			defer cancel()
 			return remote.Health(ctx)
 		},

@@ -1,4 +1,4 @@
-// Package client follows, steers and reads sweeps from outside their
+// Package client follows, cancels, resumes and reads sweeps from outside their
 // coordinator: over gRPC, or through its directory where it cannot be dialled.
 package client
 
@@ -16,8 +16,8 @@ type Client interface {
 	Status(ctx context.Context, id string) (*pb.GetStatusResponse, error)
 	// Watch yields a sweep's status now and then, and returns the one with which it ended.
 	Watch(ctx context.Context, id string, yield func(*pb.SweepStatus)) (*pb.SweepStatus, error)
-	// Steer cancels or resumes a sweep.
-	Steer(ctx context.Context, id string, verb store.Verb) (*pb.SweepStatus, error)
+	// Apply cancels or resumes a sweep.
+	Apply(ctx context.Context, id string, action store.Action) (*pb.SweepStatus, error)
 	// Table returns a sweep's results, which can be read until Close.
 	Table(ctx context.Context, id string) (table.Table, error)
 	Close()

@@ -98,7 +98,7 @@ func (s *site) content(c client.Client, id string) (parts []string) {
 	return parts
 }
 
-func TestEveryWayReadsTheSame(t *testing.T) {
+func TestBothClientsReadTheSame(t *testing.T) {
 	s := newSite(t, 1)
 	// The first has a line and points outside the model's domain. The second has no line, and so a note.
 	ids := []string{s.submit("sbm", "c=4", "delta=0.5..5.5:6"), s.submit("sk", "T=2,3")}
@@ -119,15 +119,15 @@ func TestEveryWayReadsTheSame(t *testing.T) {
 	}
 }
 
-func TestEveryWaySteers(t *testing.T) {
+func TestBothClientsCancelAndResume(t *testing.T) {
 	s := newSite(t, scan.NoThreads)
 	id := s.submit("sk", "T=2,3")
 	for _, c := range []client.Client{s.remote, s.directory} {
-		if got := must(c.Steer(t.Context(), id, store.Cancel)); got.GetState().Word() != "cancelled" {
+		if got := must(c.Apply(t.Context(), id, store.Cancel)); got.GetState().Word() != "cancelled" {
 			t.Errorf("%T cancelled to %v", c, got)
 		}
 		s.shows(s.remote, id, "cancelled", "")
-		must(c.Steer(t.Context(), id, store.Resume))
+		must(c.Apply(t.Context(), id, store.Resume))
 		if got := must(s.remote.Status(t.Context(), id)).GetSweeps()[0]; got.Ended() {
 			t.Errorf("%T resumed to %v", c, got)
 		}
@@ -144,7 +144,7 @@ func TestDirectoryWithoutCoordinator(t *testing.T) {
 	s.shows(s.directory, id, "halted", "no coordinator is running")
 	queued := client.Directory{Dir: s.directory.Dir, Queued: func(context.Context) string { return "the job is pending" }}
 	s.shows(queued, id, "waiting", "the job is pending")
-	if _, err := s.directory.Steer(t.Context(), id, store.Resume); !errors.Is(err, client.ErrNoCoordinator) {
+	if _, err := s.directory.Apply(t.Context(), id, store.Resume); !errors.Is(err, client.ErrNoCoordinator) {
 		t.Error("resuming gave", err)
 	}
 	// A Watch that has never reached the coordinator does not wait for it.
@@ -152,7 +152,7 @@ func TestDirectoryWithoutCoordinator(t *testing.T) {
 	if lost, ok := errors.AsType[*client.Error](err); !ok || lost.Code != codes.Unavailable || !strings.Contains(lost.Message, "127.0.0.1:") {
 		t.Error("watching gave", err)
 	}
-	must(s.directory.Steer(t.Context(), id, store.Cancel))
+	must(s.directory.Apply(t.Context(), id, store.Cancel))
 	s.serve(scan.NoThreads)
 	if got := must(s.directory.Watch(t.Context(), id, ignore)); got.GetState().Word() != "cancelled" {
 		t.Error("the next coordinator has", got)

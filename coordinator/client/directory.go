@@ -152,7 +152,7 @@ func (d Directory) Watch(ctx context.Context, id string, yield func(*pb.SweepSta
 		// With no coordinator, each look reads the store and may ask Slurm.
 		wait := poll
 		if !d.live() {
-			wait = max(8*poll, 10*time.Since(start))
+			wait = max(idlePoll, idleFactor*time.Since(start))
 		}
 		if err := pause(ctx, wait); err != nil {
 			return nil, err
@@ -160,23 +160,23 @@ func (d Directory) Watch(ctx context.Context, id string, yield func(*pb.SweepSta
 	}
 }
 
-// Steer implements Client. With no coordinator it can only cancel, and otherwise returns ErrNoCoordinator.
-func (d Directory) Steer(ctx context.Context, id string, verb store.Verb) (*pb.SweepStatus, error) {
+// Apply implements Client. With no coordinator it can only cancel, and otherwise returns ErrNoCoordinator.
+func (d Directory) Apply(ctx context.Context, id string, action store.Action) (*pb.SweepStatus, error) {
 	id, err := d.find(id)
 	if err != nil {
 		return nil, err
 	}
 	if d.live() {
-		served, err := d.ask(ctx, store.Request{ID: id, Verb: verb})
+		served, err := d.ask(ctx, store.Request{ID: id, Action: action})
 		if err != nil {
 			return nil, err
 		}
 		// A run ends when it is cancelled, and then the store tells.
-		if t, err := d.one(ctx, id); served && (verb == store.Resume || t.Ended()) {
+		if t, err := d.one(ctx, id); served && (action == store.Resume || t.Ended()) {
 			return t, err
 		}
 	}
-	if verb == store.Resume {
+	if action == store.Resume {
 		return nil, ErrNoCoordinator
 	}
 	s, err := d.Dir.Open(id)
@@ -205,9 +205,9 @@ func (d Directory) ask(ctx context.Context, r store.Request) (served bool, err e
 			return true, err
 		}
 		if !live {
-			return false, d.Dir.Dismiss(r)
+			return false, d.Dir.RemoveRequest(r)
 		}
-		if err := pause(ctx, poll/5); err != nil {
+		if err := pause(ctx, replyPoll); err != nil {
 			return false, err
 		}
 	}

@@ -128,7 +128,13 @@ func (r *Remote) Watch(ctx context.Context, id string, yield func(*pb.SweepStatu
 	}
 }
 
-const poll = 250 * time.Millisecond
+const (
+	poll      = 250 * time.Millisecond // between looks at a live coordinator: too short for a person to notice
+	replyPoll = 50 * time.Millisecond  // between looks for the answer to a request, which cost one directory listing
+	// With no coordinator, looks are at least idlePoll apart, and take at most one part in idleFactor of the time.
+	idlePoll   = 2 * time.Second
+	idleFactor = 10
+)
 
 func pause(ctx context.Context, d time.Duration) error {
 	select {
@@ -139,9 +145,9 @@ func pause(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// Steer implements Client.
-func (r *Remote) Steer(ctx context.Context, id string, verb store.Verb) (*pb.SweepStatus, error) {
-	if verb == store.Cancel {
+// Apply implements Client.
+func (r *Remote) Apply(ctx context.Context, id string, action store.Action) (*pb.SweepStatus, error) {
+	if action == store.Cancel {
 		reply, err := r.api.Cancel(ctx, &pb.CancelRequest{Id: id})
 		return reply.GetStatus(), r.explain(err)
 	}

@@ -2,7 +2,7 @@
 // which network file systems do not give reliably.
 //
 // The store stays whole even if two do overlap, since each appends to files of
-// its own. The one whose name is not in the owner file stops at its next beat.
+// its own. The one whose name is not in the owner file stops at its next heartbeat.
 package owner
 
 import (
@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 	"time"
 
@@ -24,14 +25,14 @@ import (
 )
 
 const (
-	// Beat is how often an owner shows that it is alive.
-	Beat = time.Second
-	// Silence is how long an owner must show nothing before it is replaced.
-	Silence = 30 * time.Second
+	// HeartbeatPeriod is how often an owner shows that it is alive.
+	HeartbeatPeriod = time.Second
+	// SilenceLimit is how long an owner must show nothing before it is replaced. NFS may show a change several seconds late.
+	SilenceLimit = 30 * time.Second
 
-	// watch is the least time spent looking for beats, since the owner's clock may be wrong.
-	watch = 3 * Beat
-	poll  = 50 * time.Millisecond
+	// minWatch is the least time spent looking for heartbeats, since the owner's clock may be wrong.
+	minWatch = 3 * HeartbeatPeriod
+	poll     = 50 * time.Millisecond
 )
 
 // Record is the content of DIR/owner.
@@ -98,18 +99,21 @@ func Check(dir string) error {
 	return err
 }
 
+// processToken starts each token of this process, whose id alone would not tell it from a restarted container.
+var processToken = rand.Text()[:13]
+
 func self() Record {
 	host, _ := os.Hostname() // without one, no owner counts as local
-	return Record{Token: rand.Text(), Host: host, PID: os.Getpid(), Job: os.Getenv("SLURM_JOB_ID"), Restarts: os.Getenv("SLURM_RESTART_COUNT")}
+	return Record{Token: processToken + rand.Text()[len(processToken):], Host: host, PID: os.Getpid(), Job: os.Getenv("SLURM_JOB_ID"), Restarts: os.Getenv("SLURM_RESTART_COUNT")}
 }
 
 // Draft matches the name of a record that was being written.
 var Draft = regexp.MustCompile(`^owner\.[A-Z2-7]{26}$`)
 
-// Live returns the owner of dir if it has beaten lately, or else nil. It dials nobody.
+// Live returns the owner of dir if it has sent a heartbeat lately, or else nil. It dials nobody.
 func Live(dir string) *Record {
 	r, _ := read(dir)
-	if me := self(); r == nil || r.exited(&me) || time.Since(r.Heartbeat) >= Silence {
+	if me := self(); r == nil || r.exited(&me) || time.Since(r.Heartbeat) >= SilenceLimit {
 		return nil
 	}
 	return r
@@ -121,9 +125,9 @@ func (r *Record) exited(me *Record) bool {
 	return r.local(me) && errors.Is(syscall.Kill(r.PID, 0), syscall.ESRCH)
 }
 
-// succeededBy reports whether me is r started again: its requeued job, or its restarted container.
-func (r *Record) succeededBy(me *Record) bool {
-	return r.Job != "" && r.Job == me.Job && r.Restarts != me.Restarts || r.local(me) && r.PID == me.PID
+// restartedAs reports whether me is r started again: its requeued job, or its restarted container.
+func (r *Record) restartedAs(me *Record) bool {
+	return r.Job != "" && r.Job == me.Job && r.Restarts != me.Restarts || r.local(me) && r.PID == me.PID && !strings.HasPrefix(r.Token, processToken)
 }
 
 // answers reports whether the holder of the owner's key is at its address.
@@ -133,7 +137,7 @@ func (r *Record) answers(ctx context.Context) bool {
 		return false
 	}
 	pinned.NextProtos = []string{"h2"}
-	ctx, cancel := context.WithTimeout(ctx, Beat)
+	ctx, cancel := context.WithTimeout(ctx, HeartbeatPeriod)
 	defer cancel()
 	conn, err := (&tls.Dialer{Config: pinned}).DialContext(ctx, "tcp", r.Address)
 	if err != nil {
@@ -168,7 +172,7 @@ func Take(ctx context.Context, dir string, waiting func(silent *Record)) (*Claim
 			return nil, err
 		}
 		if old != nil {
-			if err := c.outlast(ctx, old, waiting); err != nil {
+			if err := c.awaitDeparture(ctx, old, waiting); err != nil {
 				return nil, err
 			}
 		}
@@ -178,8 +182,8 @@ func Take(ctx context.Context, dir string, waiting func(silent *Record)) (*Claim
 	}
 }
 
-// outlast returns nil once old is known to be gone.
-func (c *Claim) outlast(ctx context.Context, old *Record, waiting func(*Record)) error {
+// awaitDeparture returns nil once old is known to be gone.
+func (c *Claim) awaitDeparture(ctx context.Context, old *Record, waiting func(*Record)) error {
 	me := &c.record
 	if old.exited(me) {
 		return nil
@@ -187,11 +191,11 @@ func (c *Claim) outlast(ctx context.Context, old *Record, waiting func(*Record))
 	if old.answers(ctx) {
 		return &BusyError{c.dir, old}
 	}
-	if old.succeededBy(me) {
+	if old.restartedAs(me) {
 		return nil
 	}
 	waiting(old)
-	silence := time.After(min(Silence, max(watch, Silence-time.Since(old.Heartbeat))))
+	silence := time.After(min(SilenceLimit, max(minWatch, SilenceLimit-time.Since(old.Heartbeat))))
 	for {
 		select {
 		case <-ctx.Done():
@@ -210,7 +214,7 @@ func (c *Claim) outlast(ctx context.Context, old *Record, waiting func(*Record))
 	}
 }
 
-// write stores the record, with no fsync for a beat to wait behind. Of two newcomers
+// write stores the record, with no fsync for a heartbeat to wait behind. Of two newcomers
 // to a free directory, one gets fs.ErrExist.
 func (c *Claim) write(replace bool) error {
 	draft := path(c.dir) + "." + c.record.Token
@@ -236,7 +240,7 @@ func (c *Claim) stamp() []byte {
 // Announce records where the owner listens, and with what certificate.
 func (c *Claim) Announce(address, certificate string) error {
 	c.record.Address, c.record.Certificate = address, certificate
-	return c.Beat()
+	return c.Renew()
 }
 
 // ErrLost marks a claim that has ended against its holder's will.
@@ -258,8 +262,8 @@ func (c *Claim) Held() error {
 	return nil
 }
 
-// Beat renews the claim, if it is still held.
-func (c *Claim) Beat() error {
+// Renew writes a heartbeat, if the claim is still held.
+func (c *Claim) Renew() error {
 	if err := c.Held(); errors.Is(err, ErrLost) {
 		return err
 	}

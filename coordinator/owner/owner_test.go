@@ -34,10 +34,10 @@ func TestTakeover(t *testing.T) {
 		"dead local process":     {old: Record{Host: me.Host, PID: ended.Process.Pid}},
 		"restarted container":    {old: Record{Host: me.Host, PID: me.PID}},
 		"requeued job":           {old: Record{Host: "far", Job: "42"}},
-		"another step of my job": {old: Record{Host: "far", Job: "42", Restarts: "1"}, wait: Silence},
-		"frozen local process":   {old: Record{Host: me.Host, PID: os.Getppid()}, wait: Silence},
-		"silent elsewhere":       {old: Record{Host: "far", PID: ended.Process.Pid}, age: 10 * time.Second, wait: Silence - 10*time.Second},
-		"long gone":              {old: Record{Host: "far"}, age: time.Hour, wait: watch},
+		"another step of my job": {old: Record{Host: "far", Job: "42", Restarts: "1"}, wait: SilenceLimit},
+		"frozen local process":   {old: Record{Host: me.Host, PID: os.Getppid()}, wait: SilenceLimit},
+		"silent elsewhere":       {old: Record{Host: "far", PID: ended.Process.Pid}, age: 10 * time.Second, wait: SilenceLimit - 10*time.Second},
+		"long gone":              {old: Record{Host: "far"}, age: time.Hour, wait: minWatch},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -49,7 +49,7 @@ func TestTakeover(t *testing.T) {
 				if err != nil || time.Since(start) != c.wait || warned != (c.wait > 0) {
 					t.Fatalf("took %v, want %v: %v", time.Since(start), c.wait, err)
 				}
-				if _, lost := errors.AsType[*BusyError](old.Beat()); !lost {
+				if _, lost := errors.AsType[*BusyError](old.Renew()); !lost {
 					t.Error("the old owner does not learn of its loss")
 				}
 				if err := old.Release(); err != nil || Live(dir) == nil {
@@ -58,7 +58,7 @@ func TestTakeover(t *testing.T) {
 				if err := claim.Release(); err != nil || Live(dir) != nil {
 					t.Errorf("the claim outlasts its release: %v", err)
 				}
-				if err := old.Beat(); !errors.Is(err, ErrLost) || Live(dir) != nil {
+				if err := old.Renew(); !errors.Is(err, ErrLost) || Live(dir) != nil {
 					t.Errorf("the old owner took the directory back: %v", err)
 				}
 			})
@@ -66,11 +66,11 @@ func TestTakeover(t *testing.T) {
 	}
 }
 
-func TestBeatingOwnerIsNotReplaced(t *testing.T) {
+func TestLiveOwnerIsNotReplaced(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
 		old := plant(t, dir, Record{Host: "far"})
-		time.AfterFunc(Silence-Beat, func() { _ = old.Beat() })
+		time.AfterFunc(SilenceLimit-HeartbeatPeriod, func() { _ = old.Renew() })
 		_, err := Take(t.Context(), dir, func(*Record) {})
 		if _, busy := errors.AsType[*BusyError](err); !busy {
 			t.Errorf("got %v", err)
@@ -99,4 +99,18 @@ func TestOnlyATornRecordIsReplaced(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestOneProcessCannotClaimTwice(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		first, err := Take(t.Context(), dir, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		time.AfterFunc(HeartbeatPeriod, func() { _ = first.Renew() })
+		if _, err := Take(t.Context(), dir, func(*Record) {}); !errors.As(err, new(*BusyError)) || first.Held() != nil {
+			t.Errorf("got %v", err)
+		}
+	})
 }

@@ -82,7 +82,7 @@ func Open(ctx context.Context, path string, use Use) (_ *Dir, err error) {
 		return nil, err
 	}
 	d.Claim, err = owner.Take(ctx, path, func(silent *owner.Record) {
-		use.Log.Warn("the directory's last coordinator does not answer; taking over unless it shows life", "owner", silent, "within", owner.Silence)
+		use.Log.Warn("the directory's last coordinator does not answer; taking over unless it shows life", "owner", silent, "within", owner.SilenceLimit)
 	})
 	if err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func (d *Dir) check() (err error) {
 	if err := owner.Check(string(d.Store)); errors.Is(err, owner.ErrForeign) {
 		return d.inTheWay(`file "owner"`)
 	}
-	if name := d.Store.Obstacle(); name != "" {
+	if name := d.Store.ForeignFile(); name != "" {
 		return d.inTheWay(name)
 	}
 	if err := d.readWritten(); err != nil {
@@ -163,5 +163,5 @@ func (d *Dir) Close() error {
 	if errors.Is(d.Claim.Held(), owner.ErrLost) {
 		return nil
 	}
-	return errors.Join(d.remove(LinkFile), d.Store.Withdraw(), d.Claim.Release())
+	return errors.Join(d.remove(LinkFile), d.Store.Unpublish(), d.Claim.Release())
 }

@@ -123,7 +123,7 @@ func (d *Dir) readWritten() (err error) {
 		_, source, _ := d.Store.Peek(ids[0])
 		if yaml, _ := d.read(SweepFile); sameContent(yaml, checksum(SweepFile, source)) {
 			d.written.Files, d.written.Run = []*content{yaml}, ids[0]
-		} else if d.exists(BoundariesFile) && d.exists(SVGFile) || d.exists(SweepFile) && !listened || d.Store.OwesFiles(ids[0]) {
+		} else if d.exists(BoundariesFile) && d.exists(SVGFile) || d.exists(SweepFile) && !listened || d.Store.AwaitsOutputs(ids[0]) {
 			d.written.Run = ids[0]
 		}
 	}

@@ -33,9 +33,9 @@ type job struct {
 
 	blocks, took, bytes float64 // decaying sums over results
 	allBlocks, allTook  float64 // plain sums
-	proven              int64   // the most blocks in one result
+	largestResult       int64   // the most blocks in one result
 
-	service float64 // seconds granted, against Scheduler.share
+	service float64 // seconds granted, against Scheduler.virtualTime
 	served  LeaseID // its latest
 }
 
@@ -98,12 +98,12 @@ func (j *job) take(n int64) span.Span {
 
 // measure learns from a result.
 func (j *job) measure(blocks, bytes int64, took, expected float64) {
-	const memory = 0.75
-	j.blocks = memory*j.blocks + float64(blocks)
-	j.bytes = memory*j.bytes + float64(max(bytes, 1))
-	j.took = memory*j.took + max(took, 1e-6)
+	const decay = 0.75 // so the last four results or so set the next shard's size
+	j.blocks = decay*j.blocks + float64(blocks)
+	j.bytes = decay*j.bytes + float64(max(bytes, 1))
+	j.took = decay*j.took + max(took, 1e-6)
 	j.allBlocks, j.allTook = j.allBlocks+float64(blocks), j.allTook+took
-	j.proven = max(j.proven, blocks)
+	j.largestResult = max(j.largestResult, blocks)
 	j.service += took - expected
 }
 
@@ -123,8 +123,8 @@ func (j *job) expected(n int64) float64 {
 	return j.cost() * float64(n)
 }
 
-// file keeps sh in j.copyable exactly while it is out and may get another lease.
-func (j *job) file(sh *shard) {
+// updateCopyable keeps sh in j.copyable exactly while it is out and may get another lease.
+func (j *job) updateCopyable(sh *shard) {
 	switch copyable := len(sh.leases) > 0 && len(sh.leases) < maxCopies; {
 	case copyable && sh.index < 0:
 		heap.Push(&j.copyable, sh)

@@ -23,10 +23,10 @@ type (
 )
 
 const (
-	// Backlog is how many bytes may wait for the disk before grants stop.
-	Backlog = 32 << 20
-	// Silence is how long a worker may send nothing before it is dropped.
-	Silence = 30 * time.Second
+	// MaxBacklog is how many bytes may wait for the disk before grants stop, which bounds the memory that a slow disk costs.
+	MaxBacklog = 32 << 20
+	// SilenceLimit is how long a worker may send nothing before it is dropped. It spans many heartbeats.
+	SilenceLimit = 30 * time.Second
 )
 
 // Kind says what an Order asks for.
@@ -51,17 +51,17 @@ type Order struct {
 
 // Scheduler shares workers among jobs. The zero Scheduler has neither.
 type Scheduler struct {
-	now       time.Duration // stands still while the backlog is full
-	jobs      []*job        // oldest first
-	workers   map[WorkerID]*worker
-	classes   []*class
-	leases    map[LeaseID]*lease
-	lastLease LeaseID
-	threads   int     // of all workers
-	backlog   int64   // bytes accepted but not yet on disk
-	share     float64 // the service of the job served last: see pick
-	audited   time.Duration
-	orders    []Order
+	now         time.Duration // stands still while the backlog is full
+	jobs        []*job        // oldest first
+	workers     map[WorkerID]*worker
+	classes     []*class
+	leases      map[LeaseID]*lease
+	lastLease   LeaseID
+	threads     int     // of all workers
+	backlog     int64   // bytes accepted but not yet on disk
+	virtualTime float64 // of fair queueing: the service of the job that was served last
+	lastCheck   time.Duration
+	orders      []Order
 }
 
 // A shard is a range of blocks that is out with one worker, or with more if it is late.
@@ -102,7 +102,7 @@ type Result struct {
 // Finish accepts a result or says why not. The caller stores an accepted one, and then calls Stored.
 func (s *Scheduler) Finish(r Result) error {
 	if w := s.workers[r.Worker]; w != nil {
-		w.heard = s.now
+		w.lastHeard = s.now
 	}
 	l := s.leases[r.Lease]
 	switch {
@@ -131,7 +131,7 @@ func (s *Scheduler) Finish(r Result) error {
 func (s *Scheduler) Stored(bytes int64) { s.backlog -= bytes }
 
 // Stalled reports whether grants are waiting for the disk.
-func (s *Scheduler) Stalled() bool { return s.backlog >= Backlog }
+func (s *Scheduler) Stalled() bool { return s.backlog >= MaxBacklog }
 
 // Advance reports that d has passed.
 func (s *Scheduler) Advance(d time.Duration) {
@@ -139,9 +139,9 @@ func (s *Scheduler) Advance(d time.Duration) {
 		return
 	}
 	s.now += d
-	if s.now-s.audited >= time.Second {
-		s.audited = s.now
-		s.audit()
+	if s.now-s.lastCheck >= time.Second {
+		s.lastCheck = s.now
+		s.dropUnresponsive()
 	}
 }
 
@@ -149,10 +149,10 @@ func (s *Scheduler) Advance(d time.Duration) {
 func (s *Scheduler) Decide() []Order {
 	if !s.Stalled() {
 		for _, c := range s.classes {
-			s.feedIdle(c)
+			s.grantToIdle(c)
 		}
 		for _, c := range s.classes {
-			s.feedAhead(c)
+			s.grantAhead(c)
 		}
 	}
 	orders := s.orders
@@ -169,7 +169,7 @@ func (s *Scheduler) grant(w *worker, sh *shard) {
 	}
 	s.leases[l.id] = l
 	sh.leases = append(sh.leases, l)
-	sh.due = s.now + seconds(max(0, w.load)/float64(w.threads)+overrun*l.expected+grace)
+	sh.due = s.now + seconds(max(0, w.load)/float64(w.threads)+maxOverrun*l.expected+copyDelay)
 	if len(sh.leases) > 1 && j.cost() == 0 {
 		sh.due += time.Hour // with nothing measured, the block may just be long
 	}
@@ -178,9 +178,9 @@ func (s *Scheduler) grant(w *worker, sh *shard) {
 	j.leases++
 	j.service += l.expected
 	j.served = l.id
-	j.file(sh)
+	j.updateCopyable(sh)
 	s.enqueue(w)
-	budget := seconds(overrun * s.slice(j))
+	budget := seconds(maxOverrun * s.slice(j))
 	s.orders = append(s.orders, Order{Kind: Grant, Worker: w.id, Lease: l.id, Job: j.id, Blocks: sh.blocks, Budget: budget})
 }
 
@@ -197,7 +197,7 @@ func (s *Scheduler) release(l *lease) {
 	w.leases = without(w.leases, l)
 	w.load -= l.expected
 	sh.job.leases--
-	sh.job.file(sh)
+	sh.job.updateCopyable(sh)
 	if len(sh.leases) == 0 {
 		sh.job.requeue(sh.blocks)
 	}

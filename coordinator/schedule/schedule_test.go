@@ -9,13 +9,13 @@ import (
 	"github.com/phasescan/phasescan/coordinator/span"
 )
 
-const patience = 2 * time.Minute
+const stallLimit = 2 * time.Minute
 
 // started has one job of this many blocks, and has granted the first of them to worker 1.
 func started(t *testing.T, blocks int64) (*Scheduler, Order) {
 	s := new(Scheduler)
 	s.Add(Job{ID: 1, Kernel: "k", Blocks: []span.Span{{End: blocks}}})
-	s.Join(Worker{ID: 1, Threads: 1, Kernels: []string{"k"}, Patience: patience})
+	s.Join(Worker{ID: 1, Threads: 1, Kernels: []string{"k"}, StallLimit: stallLimit})
 	orders := s.Decide()
 	if len(orders) == 0 || orders[0].Blocks != (span.Span{End: 1}) {
 		t.Fatalf("the first orders are %v", orders)
@@ -38,7 +38,7 @@ func TestWorkerIsDroppedExactlyAtItsLimit(t *testing.T) {
 	for name, c := range map[string]struct {
 		beats bool
 		limit time.Duration
-	}{"silent": {false, Silence}, "stuck": {true, patience}} {
+	}{"silent": {false, SilenceLimit}, "stuck": {true, stallLimit}} {
 		s, o := started(t, 1)
 		s.Advance(time.Second)
 		s.Heartbeat(1, []LeaseID{o.Lease})
@@ -59,7 +59,7 @@ func TestWorkerIsDroppedExactlyAtItsLimit(t *testing.T) {
 func TestSlowDiskStopsGrantsAndClocks(t *testing.T) {
 	s, o := started(t, 2)
 	r := answer(o)
-	r.Bytes = Backlog
+	r.Bytes = MaxBacklog
 	if err := s.Finish(r); err != nil {
 		t.Fatal(err)
 	}
@@ -73,8 +73,8 @@ func TestSlowDiskStopsGrantsAndClocks(t *testing.T) {
 
 func TestLateShardIsCopiedAndFirstResultWins(t *testing.T) {
 	s, slow := started(t, 1)
-	s.Join(Worker{ID: 2, Threads: 4, Kernels: []string{"other"}, Patience: patience})
-	s.Join(Worker{ID: 3, Threads: 4, Kernels: []string{"k"}, Patience: patience})
+	s.Join(Worker{ID: 2, Threads: 4, Kernels: []string{"other"}, StallLimit: stallLimit})
+	s.Join(Worker{ID: 3, Threads: 4, Kernels: []string{"k"}, StallLimit: stallLimit})
 	if got := kinds(s); len(got) > 0 {
 		t.Fatalf("before it is late, the orders are %v", got)
 	}

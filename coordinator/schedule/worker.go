@@ -11,20 +11,20 @@ type Worker struct {
 	ID      WorkerID
 	Threads int
 	Kernels []string
-	// Patience is how long one of its leases may show no progress before it expires.
-	Patience time.Duration
+	// StallLimit is how long one of its leases may show no progress before it expires.
+	StallLimit time.Duration
 }
 
 type worker struct {
-	id       WorkerID
-	threads  int
-	patience time.Duration
-	class    *class
-	leases   []*lease
-	load     float64       // the expected seconds of its leases
-	heard    time.Duration // when it last sent anything
-	draining bool          // it gets nothing more
-	listed   [2]bool       // in class.hungry
+	id         WorkerID
+	threads    int
+	stallLimit time.Duration
+	class      *class
+	leases     []*lease
+	load       float64       // the expected seconds of its leases
+	lastHeard  time.Duration // when it last sent anything
+	draining   bool          // it gets nothing more
+	listed     [2]bool       // in class.waiting
 }
 
 // A class is the workers that offer the same kernels, so that a decision costs
@@ -33,8 +33,8 @@ type class struct {
 	kernels []string
 	members int
 	threads int
-	// hungry lists who may want a lease. Entries are checked as they are reached.
-	hungry [2][]*worker
+	// waiting lists who may want a lease. Entries are checked as they are reached.
+	waiting [2][]*worker
 }
 
 // A worker is idle while a thread has no lease, and then wants leases ahead.
@@ -50,7 +50,7 @@ func (s *Scheduler) Join(spec Worker) {
 	if i < 0 {
 		i, s.classes = len(s.classes), append(s.classes, &class{kernels: kernels})
 	}
-	w := &worker{id: spec.ID, threads: spec.Threads, patience: spec.Patience, class: s.classes[i], heard: s.now}
+	w := &worker{id: spec.ID, threads: spec.Threads, stallLimit: spec.StallLimit, class: s.classes[i], lastHeard: s.now}
 	if s.workers == nil {
 		s.workers = map[WorkerID]*worker{}
 	}
@@ -99,7 +99,7 @@ func (s *Scheduler) Heartbeat(id WorkerID, advanced []LeaseID) {
 	if w == nil {
 		return
 	}
-	w.heard = s.now
+	w.lastHeard = s.now
 	for _, leased := range advanced {
 		if l := s.leases[leased]; l != nil && l.worker == w {
 			l.advanced = s.now
@@ -128,14 +128,14 @@ func (s *Scheduler) Threads(kernel string) int {
 
 func (c *class) offers(kernel string) bool { return slices.Contains(c.kernels, kernel) }
 
-// audit drops the workers that have gone silent, and those that send
+// dropUnresponsive drops the workers that have gone silent, and those that send
 // heartbeats but let a lease go without progress. If such a worker is well, it
 // connects again with new kernel processes.
-func (s *Scheduler) audit() {
+func (s *Scheduler) dropUnresponsive() {
 	var lost []WorkerID
 	for w := range maps.Values(s.workers) {
-		stuck := slices.ContainsFunc(w.leases, func(l *lease) bool { return s.now-l.advanced >= w.patience })
-		if stuck || s.now-w.heard >= Silence {
+		stuck := slices.ContainsFunc(w.leases, func(l *lease) bool { return s.now-l.advanced >= w.stallLimit })
+		if stuck || s.now-w.lastHeard >= SilenceLimit {
 			lost = append(lost, w.id)
 		}
 	}
@@ -152,22 +152,22 @@ func (w *worker) wants(level int) bool {
 		return !w.draining && n < w.threads
 	}
 	// Its spare leases must last for a round trip.
-	return !w.draining && n < deepest*w.threads && float64(n-w.threads)*w.load <= pipeline*float64(n*w.threads)
+	return !w.draining && n < maxLeasesPerThread*w.threads && float64(n-w.threads)*w.load <= prefetchTime*float64(n*w.threads)
 }
 
 func (s *Scheduler) enqueue(w *worker) {
 	for level := range w.listed {
 		if !w.listed[level] && w.wants(level) {
 			w.listed[level] = true
-			w.class.hungry[level] = append(w.class.hungry[level], w)
+			w.class.waiting[level] = append(w.class.waiting[level], w)
 		}
 	}
 }
 
 // next returns the worker that has wanted a lease longest, or nil.
 func (c *class) next(level int) *worker {
-	for len(c.hungry[level]) > 0 {
-		if w := c.hungry[level][0]; w.wants(level) {
+	for len(c.waiting[level]) > 0 {
+		if w := c.waiting[level][0]; w.wants(level) {
 			return w
 		}
 		c.pop(level)
@@ -176,6 +176,6 @@ func (c *class) next(level int) *worker {
 }
 
 func (c *class) pop(level int) {
-	c.hungry[level][0].listed[level] = false
-	c.hungry[level] = c.hungry[level][1:]
+	c.waiting[level][0].listed[level] = false
+	c.waiting[level] = c.waiting[level][1:]
 }

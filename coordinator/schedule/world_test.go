@@ -181,7 +181,7 @@ func (w *world) connect(m *machine) {
 	*m = machine{id: id, threads: m.threads, speed: m.speed}
 	w.online[id] = m
 	w.speed += m.speed * float64(m.threads)
-	w.sched.Join(Worker{ID: id, Threads: m.threads, Kernels: []string{"k"}, Patience: time.Minute})
+	w.sched.Join(Worker{ID: id, Threads: m.threads, Kernels: []string{"k"}, StallLimit: time.Minute})
 	silent := false
 	var beat func()
 	beat = func() {

@@ -107,8 +107,8 @@ func (d Dir) Publish(status *pb.GetStatusResponse) error {
 	return os.Rename(d.path("status.new"), d.path("status"))
 }
 
-// Withdraw removes the published status.
-func (d Dir) Withdraw() error { return remove(d.path("status"), d.path("status.new")) }
+// Unpublish removes the published status.
+func (d Dir) Unpublish() error { return remove(d.path("status"), d.path("status.new")) }
 
 // Published returns the published status, or nil.
 func (d Dir) Published() (*pb.GetStatusResponse, error) {
@@ -116,36 +116,36 @@ func (d Dir) Published() (*pb.GetStatusResponse, error) {
 	return r.GetStatus(), err
 }
 
-// Verb is what a Request asks for.
-type Verb string
+// Action is what a Request asks for.
+type Action string
 
-// The verbs of a Request.
+// The actions of a Request.
 const (
-	Cancel Verb = "cancel"
-	Resume Verb = "resume"
+	Cancel Action = "cancel"
+	Resume Action = "resume"
 )
 
 // Request is a message to the directory's owner from someone who cannot dial it.
 type Request struct {
-	ID   string
-	Verb Verb
+	ID     string
+	Action Action
 }
 
-func (r Request) name() string { return r.ID + "." + string(r.Verb) }
+func (r Request) name() string { return r.ID + "." + string(r.Action) }
 
 // Ask leaves a request.
 func (d Dir) Ask(r Request) error { return os.WriteFile(d.path(r.name()), nil, 0o666) }
 
-// Dismiss removes a request that has been dealt with.
-func (d Dir) Dismiss(r Request) error { return remove(d.path(r.name())) }
+// RemoveRequest removes a request that has been dealt with.
+func (d Dir) RemoveRequest(r Request) error { return remove(d.path(r.name())) }
 
 // Requests lists the requests that wait.
 func (d Dir) Requests() ([]Request, error) {
 	entries, err := d.entries()
 	var requests []Request
 	for _, e := range entries {
-		id, verb, _ := strings.Cut(e.Name(), ".")
-		if v := Verb(verb); (v == Cancel || v == Resume) && sweepID.MatchString(id) && empty(e) {
+		id, action, _ := strings.Cut(e.Name(), ".")
+		if v := Action(action); (v == Cancel || v == Resume) && sweepID.MatchString(id) && empty(e) {
 			requests = append(requests, Request{id, v})
 		}
 	}

@@ -49,7 +49,7 @@ func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, column
 		extents = extents[n:]
 		var stop error
 		err := readRecords(s.segmentPath(e.segment), e.page, e.page+int64(n)*extentPages, func(_ int64, r *pb.StoreRecord) bool {
-			if at, blocks := whereabouts(r); at != list || !want.Overlaps(blocks) {
+			if at, blocks := claimedBlocks(r); at != list || !want.Overlaps(blocks) {
 				return true
 			}
 			if sh := decodeShard(s.grid, r); sh != nil {

@@ -124,8 +124,8 @@ func (sh *Shard) extract(g *grid.Sweep, parts []span.Span, columns []int, yield 
 	return nil
 }
 
-// whereabouts returns the blocks that a record claims to hold.
-func whereabouts(r *pb.StoreRecord) (List, span.Span) {
+// claimedBlocks returns the blocks that a record claims to hold.
+func claimedBlocks(r *pb.StoreRecord) (List, span.Span) {
 	m := r.GetShard()
 	return List(m.GetList()), span.Span{First: m.GetFirstBlock(), End: m.GetFirstBlock() + m.GetBlockCount()}
 }
@@ -135,7 +135,7 @@ func decodeShard(g *grid.Sweep, r *pb.StoreRecord) *Shard {
 	m := r.GetShard()
 	rows, err := pb.DecodeResults(m)
 	sh := &Shard{Rows: rows, Took: time.Duration(m.GetNanos()), Reused: m.GetReused(), attempt: m.GetAttempt()}
-	if sh.List, sh.Blocks = whereabouts(r); err != nil || sh.Check(g) != nil {
+	if sh.List, sh.Blocks = claimedBlocks(r); err != nil || sh.Check(g) != nil {
 		return nil
 	}
 	return sh

@@ -69,11 +69,11 @@ func (d Dir) Tidy() error {
 			}
 		}
 	}
-	return errors.Join(err, remove(drafts...), d.Withdraw())
+	return errors.Join(err, remove(drafts...), d.Unpublish())
 }
 
-// Obstacle returns the name, within d, of a user's file that is where the store keeps one of its own, or "".
-func (d Dir) Obstacle() string {
+// ForeignFile returns the name, within d, of a user's file that is where the store keeps one of its own, or "".
+func (d Dir) ForeignFile() string {
 	if info, err := os.Stat(d.path()); err == nil && !info.IsDir() {
 		return "store"
 	}
@@ -152,8 +152,8 @@ func (s *Sweep) Repair() (found string, err error) {
 	return strings.Join(notes, "; "), err
 }
 
-// OwesFiles reports whether a run has started on a sweep, and has yet to write its results.csv.
-func (d Dir) OwesFiles(id string) bool {
+// AwaitsOutputs reports whether a run has started on a sweep, and has yet to write its results.csv.
+func (d Dir) AwaitsOutputs(id string) bool {
 	r, _ := readFirst(d.path(id, "plan"))
 	return r.GetPlan().GetFilesOwed()
 }

@@ -31,7 +31,7 @@ const ServerName = "phasescan"
 // Role is what a secret permits.
 type Role string
 
-// A client submits, steers and reads sweeps. A worker only computes shards.
+// A client submits, cancels and reads sweeps. A worker only computes shards.
 const (
 	Client Role = "client"
 	Worker Role = "worker"

@@ -18,7 +18,8 @@ import (
 
 // Both ends must agree on these, so they stand together.
 const (
-	maxMessage  = 64 << 20
+	maxMessage = 64 << 20 // one block's results must fit
+	// Pings keep a quiet connection open through firewalls, and find a dead one in about half a minute.
 	pingEvery   = 15 * time.Second
 	pingTimeout = 20 * time.Second
 	// A fixed window spares the ping that gRPC otherwise sends with each message to size it.

@@ -1,4 +1,4 @@
-// Command toy is the plugin of the cluster tests. Files in the directory $TOY steer it:
+// Command toy is the plugin of the cluster tests. Files in the directory $TOY control it:
 //
 //	gate     points with a larger x than this number wait
 //	fail     points with x = 0.5 fail
