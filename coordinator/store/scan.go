@@ -15,13 +15,13 @@ import (
 // order, since each window then reads records that it uses only a part of.
 const (
 	usualWindow = 8 << 20
-	wideWindow  = 48 << 20
+	wideWindow  = 32 << 20
 )
 
 // The most rows, and about the most bytes of messages, that a caller of Scan gets at once.
 const (
 	batchRows     = 1 << 16
-	batchMessages = 2 << 20
+	batchMessages = 1 << 20
 )
 
 // Scan implements table.Table.

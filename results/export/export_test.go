@@ -6,9 +6,11 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/csv"
+	"encoding/hex"
 	"errors"
 	"io/fs"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -151,7 +153,7 @@ func TestFloatsRoundTrip(t *testing.T) {
 }
 
 func TestManyBatchesAndRowGroups(t *testing.T) {
-	const rows = 750_000
+	const rows = 1_200_000
 	s := rt.Synthetic(t, 1000, rows/1000, 2)
 	content := write(t, s, export.Parquet)
 	file, err := parquet.OpenFile(bytes.NewReader(content), int64(len(content)))
@@ -168,6 +170,46 @@ func TestManyBatchesAndRowGroups(t *testing.T) {
 	for _, f := range formats {
 		if !slices.Equal(values, readBack(t, write(t, echo(t, values), f), f)) {
 			t.Errorf("%s changes the values", f)
+		}
+	}
+}
+
+func TestParquetKeepsManyDistinctMessages(t *testing.T) {
+	const rows = 20_000
+	message := func(i int) string { // Some points are fine, and the rest overflow the dictionary and a row group.
+		if i%7 == 0 {
+			return ""
+		}
+		noise := make([]byte, 400)
+		_, _ = rand.NewChaCha8([32]byte{byte(i), byte(i >> 8)}).Read(noise)
+		return hex.EncodeToString(noise)
+	}
+	d := kernel.Description{Name: "failing", Params: []kernel.Param{{Name: "i", Shape: kernel.Integer}}, Columns: []kernel.Column{{Name: "v"}}}
+	run := rt.Start(t, rt.New(d, func(p kernel.Point, out *kernel.Result) error {
+		if m := message(int(p[0].Number)); m != "" {
+			return errors.New(m)
+		}
+		out.Values[0] = 1
+		return nil
+	}), grid.Spec{Axes: []grid.Axis{rt.Range("i", 0, rows-1, rows)}})
+	for block := range run.Sweep().Blocks() { // A long task would be cut short, for the size of its messages.
+		run.Advance(t, block, 1)
+	}
+	content := write(t, run, export.Parquet)
+	file, err := parquet.OpenFile(bytes.NewReader(content), int64(len(content)))
+	if err != nil || len(file.RowGroups()) < 2 {
+		t.Fatalf("%d bytes are not in several row groups: %v", len(content), err)
+	}
+	type row struct {
+		Message string `parquet:"message,optional"`
+	}
+	got, err := parquet.Read[row](bytes.NewReader(content), int64(len(content)))
+	if err != nil || len(got) != rows {
+		t.Fatalf("%d rows, %v", len(got), err)
+	}
+	for i, r := range got {
+		if r.Message != message(i) {
+			t.Fatalf("row %d has the message %.20q", i, r.Message)
 		}
 	}
 }

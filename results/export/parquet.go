@@ -14,11 +14,16 @@ import (
 	"github.com/phasescan/phasescan/core/table"
 )
 
+// SweepKey is the key of sweep.yaml in a Parquet file's metadata.
+const SweepKey = "phasescan.sweep"
+
 const (
-	// rowGroupCells bounds a row group, which the writer holds in memory.
-	rowGroupCells = 4 << 20
-	// SweepKey is the key of sweep.yaml in a Parquet file's metadata.
-	SweepKey = "phasescan.sweep"
+	// The writer holds a row group in memory, so one ends at this many bytes, as encoded.
+	rowGroupBytes = 8 << 20
+	// rowGroupRows is pyarrow's default. It lets readers share out a table that encodes to very little.
+	rowGroupRows = 1 << 20
+	// dictionaryBytes is also pyarrow's. Past it, messages seldom repeat, and are written plainly.
+	dictionaryBytes = 1 << 20
 )
 
 // orderedGroup keeps the columns in our order. A parquet.Group sorts them by name.
@@ -94,7 +99,7 @@ func parquetField(f field, i int) parquetColumn {
 
 // parquetMessages returns the messages as column i.
 func parquetMessages(i int) parquetColumn {
-	values := make([]parquet.Value, 0, valueChunk)
+	values, pageBytes := make([]parquet.Value, 0, valueChunk), 0
 	return parquetColumn{parquetWords, func(w *parquet.ColumnWriter, b *table.Batch) error {
 		null := parquet.NullValue().Level(0, 0, i)
 		v, last := null, ""
@@ -102,6 +107,7 @@ func parquetMessages(i int) parquetColumn {
 			if message := b.Message(row); message != last {
 				if v, last = null, message; message != "" {
 					v = parquet.ByteArrayValue([]byte(message)).Level(0, 1, i)
+					pageBytes += len(message)
 				}
 			}
 			if values = append(values, v); len(values) == valueChunk || row == b.Len()-1 {
@@ -111,7 +117,12 @@ func parquetMessages(i int) parquetColumn {
 				values = values[:0]
 			}
 		}
-		return nil
+		// The dictionary's limit is checked when a page ends, and a page's own size counts only the codes.
+		if pageBytes < dictionaryBytes {
+			return nil
+		}
+		pageBytes = 0
+		return w.Flush()
 	}}
 }
 
@@ -126,8 +137,8 @@ func writeParquet(ctx context.Context, t table.Table, w io.Writer) error {
 	}
 	add(messageField, parquetMessages(len(columns)))
 	out := parquet.NewGenericWriter[parquet.Row](w, parquet.NewSchema("results", group), parquet.Compression(fastSnappy{&parquet.Snappy}),
-		parquet.KeyValueMetadata(SweepKey, t.Source()), parquet.WriteBufferSize(writeBuffer))
-	cells := 0
+		parquet.KeyValueMetadata(SweepKey, t.Source()), parquet.WriteBufferSize(writeBuffer), parquet.DictionaryMaxBytes(dictionaryBytes))
+	rows, groupStart := 0, int64(0)
 	err := scanAll(ctx, t, func(b *table.Batch) error {
 		var g errgroup.Group
 		for i, c := range columns {
@@ -136,16 +147,12 @@ func writeParquet(ctx context.Context, t table.Table, w io.Writer) error {
 		if err := g.Wait(); err != nil {
 			return err
 		}
-		for row, message := range b.Messages {
-			if row == 0 || message != b.Messages[row-1] { // the others are in the dictionary
-				cells += len(message) / 8
-			}
-		}
-		if cells += b.Len() * len(columns); cells < rowGroupCells {
+		if rows += b.Len(); rows < rowGroupRows && out.Size()-groupStart < rowGroupBytes {
 			return nil
 		}
-		cells = 0
-		return out.Flush()
+		err := out.Flush()
+		rows, groupStart = 0, out.Size()
+		return err
 	})
 	if err != nil {
 		return err
