@@ -16,18 +16,19 @@ import (
 const (
 	// extentPages is the grain of the index, which so takes 32 bytes for each 256 KiB stored, or less.
 	extentPages = 8
-	maxCauses   = 10
+	// maxCauses is as many distinct messages of failure as a status can usefully list.
+	maxCauses = 10
 )
 
 // index is all that a Sweep keeps in memory of its results.
 type index struct {
-	grid    *grid.Sweep
-	attempt uint32
-	latest  uint32 // the highest attempt of any shard
-	lists   map[List]*listIndex
-	tally   *pb.SweepStatus // only its counts and failures
-	flawed  bool            // whether any point failed, on the grid or off it
-	damaged bool            // whether any segment has damaged records
+	grid      *grid.Sweep
+	attempt   uint32
+	latest    uint32 // the highest attempt of any shard
+	lists     map[List]*listIndex
+	tally     *pb.SweepStatus // only its counts and failures
+	anyFailed bool            // whether any point failed, on the grid or off it
+	damaged   bool            // whether any segment has damaged records
 }
 
 type listIndex struct {
@@ -92,7 +93,7 @@ func (x *index) add(sh *Shard, segment int, start int64) {
 			x.tally.RefinementPoints += blocks.Len()
 		}
 		for f := range sh.Rows.Streaks(lo, hi) {
-			if x.flawed = x.flawed || f.Status == grid.Failed; sh.List == Grid {
+			if x.anyFailed = x.anyFailed || f.Status == grid.Failed; sh.List == Grid {
 				x.count(f, x.grid.Start(sh.Blocks.First))
 			}
 		}
@@ -130,7 +131,7 @@ func (s *Sweep) Missing(list List, n int64) []span.Span {
 func (s *Sweep) HasFailures() bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.index.flawed
+	return s.index.anyFailed
 }
 
 // Tally returns the part of the sweep's status that follows from its results.

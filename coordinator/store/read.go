@@ -17,8 +17,9 @@ import (
 // ErrDamaged marks results that were whole when their sweep was opened, and are not now.
 var ErrDamaged = errors.New("stored results have been damaged; start the coordinator again to compute what was lost")
 
-// visit yields the winning rows of runs of blocks that together cover what is stored of wanted, which is ascending.
-// They have only these columns, and are valid only during the call. It stops at the first error.
+// visit yields what is stored of the wanted blocks, which are ascending, in the order of writing. Of two results
+// for a block, it takes the first that is still valid. The rows have only these columns,
+// and are valid only during the call. It stops at the first error.
 func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, columns []int, yield func(blocks span.Span, rows *grid.Rows) error) error {
 	var want, expected, taken span.Set
 	for _, r := range wanted {

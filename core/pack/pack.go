@@ -3,11 +3,11 @@
 // its leading bytes. Packed columns are stored, so the format never changes:
 //
 //   - Take each value's 64 bits as an integer, and those before each frame of 1,024
-//     values as 0. A value's residue is the third difference b[i] − 3b[i−1] + 3b[i−2] − b[i−3]
+//     values as 0. A value's residual is the third difference b[i] − 3b[i−1] + 3b[i−2] − b[i−3]
 //     modulo 2⁶⁴, in the zigzag code of protocol buffers.
 //   - A group is 8 values, or what is left at the end. Its width is the number of
-//     half bytes, from 0 to 16, that its largest residue needs.
-//   - A column is one byte for each group's width, and then each residue in that many
+//     half bytes, from 0 to 16, that its largest residual needs.
+//   - A column is one byte for each group's width, and then each residual in that many
 //     half bytes, the lowest first. Zeros fill the last byte.
 package pack
 
@@ -29,13 +29,13 @@ const (
 // Column is packed values. Their number is kept elsewhere.
 type Column []byte
 
-// groupBytes holds a group's residues, with room to load or store 64 bits at the start of each.
-// A residue that starts in the middle of a byte has an odd width, so it too fits in 64 bits.
+// groupBytes holds a group's residuals, with room to load or store 64 bits at the start of each.
+// A residual that starts in the middle of a byte has an odd width, so it too fits in 64 bits.
 type groupBytes [group * maxWidth / 2]byte
 
 func groups(n int) int { return (n + group - 1) / group }
 
-// size returns the bytes that n residues of this width take.
+// size returns the bytes that n residuals of this width take.
 func size(n int, width byte) int { return (n*int(width) + 1) / 2 }
 
 // Encode packs values.
@@ -47,18 +47,18 @@ func Encode(values []float64) Column {
 			b1, b2, b3 = 0, 0, 0
 		}
 		part := values[g*group : min((g+1)*group, len(values))]
-		var residues [group]uint64
+		var residuals [group]uint64
 		var union uint64
 		for i, x := range part {
 			b := math.Float64bits(x)
 			d := b - 3*b1 + 3*b2 - b3
-			residues[i] = d<<1 ^ -(d >> 63)
-			union |= residues[i]
+			residuals[i] = d<<1 ^ -(d >> 63)
+			union |= residuals[i]
 			b1, b2, b3 = b, b1, b2
 		}
 		width := uint(bits.Len64(union)+3) / 4
 		var packed groupBytes
-		for i, r := range residues {
+		for i, r := range residuals {
 			at := uint(i) * width
 			binary.LittleEndian.PutUint64(packed[at/2:], uint64(packed[at/2])|r<<(at%2*4))
 		}
@@ -123,7 +123,7 @@ func (c Column) frames(first, end, n int) iter.Seq2[int, []float64] {
 	}
 }
 
-// decodeFrame decodes a group for each width, and returns the residues that follow them.
+// decodeFrame decodes a group for each width, and returns the residuals that follow them.
 func decodeFrame(values *[frame]float64, widths, in []byte) []byte {
 	var d0, d1, d2 uint64 // the last value, and its first and second differences
 	var packed groupBytes

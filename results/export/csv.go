@@ -56,15 +56,15 @@ func hidesItsType(cells []float64, rows int64) bool {
 	return !slices.ContainsFunc(seen, func(x float64) bool { return !math.IsNaN(x) })
 }
 
-// memoBits sizes the table of numbers that a printer has formatted lately.
+// cacheBits sizes the cache of numbers that a printer has formatted lately, which fits in the processor's own.
 // Parameters repeat down a column, and a kernel's columns often equal each other.
-const memoBits = 11
+const cacheBits = 11
 
 // printer formats rows, for one goroutine.
 type printer struct {
 	quoter
-	out  []byte
-	memo [1 << memoBits]struct {
+	out   []byte
+	cache [1 << cacheBits]struct {
 		bits   uint64
 		length uint8
 		text   [24]byte // the longest is -2.2250738585072014e-308
@@ -74,7 +74,7 @@ type printer struct {
 func (p *printer) number(x float64) []byte {
 	const golden = 0x9e3779b97f4a7c15 // 2⁶⁴ over the golden ratio, for a multiplicative hash
 	bits := math.Float64bits(x)
-	m := &p.memo[bits*golden>>(64-memoBits)]
+	m := &p.cache[bits*golden>>(64-cacheBits)]
 	if m.bits != bits || m.length == 0 {
 		m.bits, m.length = bits, uint8(len(cell.AppendReal(m.text[:0], x)))
 	}

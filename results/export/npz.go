@@ -12,14 +12,14 @@ import (
 
 // npz is the plan of an archive of arrays.
 type npz struct {
-	members []*member
-	starts  [][]byte // of each member: all of it, or the header of cells that come later
+	members  []*member
+	prefixes [][]byte // of each member: all of it, or the header of cells that come later
 }
 
-// add plans an array that has this many bytes after its start.
-func (z *npz) add(name string, start []byte, rest int64) *member {
-	m := &member{name: name + ".npy", size: int64(len(start)) + rest}
-	z.members, z.starts = append(z.members, m), append(z.starts, start)
+// add plans an array that has this many bytes after its prefix.
+func (z *npz) add(name string, prefix []byte, rest int64) *member {
+	m := &member{name: name + ".npy", size: int64(len(prefix)) + rest}
+	z.members, z.prefixes = append(z.members, m), append(z.prefixes, prefix)
 	return m
 }
 
@@ -123,7 +123,7 @@ func writeNPZ(ctx context.Context, t table.Table, w *replace.Draft) error {
 	defer scratch.Close()
 	return writeZip(ctx, w, scratch, z.members, func() error {
 		for i, m := range z.members {
-			if _, err := m.Write(z.starts[i]); err != nil {
+			if _, err := m.Write(z.prefixes[i]); err != nil {
 				return err
 			}
 		}

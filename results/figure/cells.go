@@ -18,15 +18,15 @@ type cells struct {
 	low, high []float64
 }
 
-// twin returns the position of the value's one-sigma error in Sweep.Columns, or -1.
-func (v *view) twin() int {
+// sigmaColumn returns the position of the value's one-sigma error in Sweep.Columns, or -1.
+func (v *view) sigmaColumn() int {
 	if v.value < 0 || v.style != Curves {
 		return -1
 	}
 	return v.sweep.Column(v.column(v.value).Name + "_error")
 }
 
-// allocate readies the cells, and returns the range of indices that fills them.
+// allocate makes the cells, and returns the range of indices that fills them.
 func (v *view) allocate() (first, end int64) {
 	n := 1
 	for _, a := range v.axes {
@@ -42,7 +42,7 @@ func (v *view) allocate() (first, end int64) {
 	}
 	absent := func() []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
 	v.cells = cells{status: slices.Repeat([]table.Status{table.Pending}, n), columns: map[int][]float64{}}
-	wanted := []int{v.value, v.shade, v.twin()}
+	wanted := []int{v.value, v.background, v.sigmaColumn()}
 	if v.x == nil {
 		wanted = append(table.All(v.sweep).Columns, errorColumn)
 	}
@@ -83,26 +83,27 @@ func load(ctx context.Context, t table.Table, views []*view) error {
 	})
 }
 
-// place is where a point falls in a view. A point that is shown but is not its cell's own only shares the cell's bin.
+// place is where a point falls in a view. A cell shows the values of one point, its representative,
+// and only the failures and the range of the rest of its bin.
 type place struct {
-	cell       int
-	shown, own bool
+	cell                  int
+	shown, representative bool
 }
 
 // locator returns a function from a grid index to its place.
 func (v *view) locator() func(index int64) place {
-	slotters := make([]func(int64) (int, bool), len(v.axes))
+	slotOf := make([]func(int64) (int, bool), len(v.axes))
 	for i, a := range v.axes {
-		slotters[i] = a.slotter()
+		slotOf[i] = a.slotFinder()
 	}
 	return func(index int64) place {
-		p := place{shown: true, own: true}
+		p := place{shown: true, representative: true}
 		for i, a := range v.axes {
-			slot, own := slotters[i](index / a.Stride)
+			slot, representative := slotOf[i](index / a.Stride)
 			if slot < 0 {
 				return place{}
 			}
-			p.cell, p.own, index = p.cell+slot*a.stride, p.own && own, index%a.Stride
+			p.cell, p.representative, index = p.cell+slot*a.stride, p.representative && representative, index%a.Stride
 		}
 		return p
 	}
@@ -127,10 +128,10 @@ func (v *view) reader() func(b *table.Batch, columns []int) {
 			if !p.shown {
 				continue
 			}
-			if b.Status[row] == table.Failed || p.own && v.cells.status[p.cell] != table.Failed {
+			if b.Status[row] == table.Failed || p.representative && v.cells.status[p.cell] != table.Failed {
 				v.cells.status[p.cell] = b.Status[row]
 			}
-			for i := 0; p.own && i < len(copies); i++ {
+			for i := 0; p.representative && i < len(copies); i++ {
 				copies[i][0][p.cell] = copies[i][1][row]
 			}
 			if v.cells.low != nil {

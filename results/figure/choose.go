@@ -10,13 +10,13 @@ import (
 
 // The most that a figure shows of an axis.
 const (
-	maxPanels     = 12
-	maxCurves     = 12
-	pickedCurves  = 6
-	maxLandscapes = 3
-	mapResolution = 900
-	curveVertices = 2000
-	// maxChosen bounds the panels and curves that a user asks for.
+	maxPanels     = 12   // three rows of four, which is what a page holds legibly
+	maxCurves     = 12   // more cannot be told apart, and are better seen as a heat map
+	pickedCurves  = 6    // stand for a longer axis: one for each of curveColors
+	maxLandscapes = 3    // with the phase diagram, they make two rows of two panels
+	mapResolution = 900  // a little more than the 850 pixels across the largest panel
+	curveVertices = 2000 // over two a pixel, so that a vector figure can be enlarged
+	// maxChosen bounds the panels and curves that a user asks for, and with them the memory.
 	maxChosen = 48
 )
 
@@ -72,9 +72,9 @@ func choose(s *grid.Sweep, o Options) (*view, error) {
 	return v, v.limit()
 }
 
-// assign gives the axes their parts: as the options say, and otherwise in this order.
+// assign chooses x, y and the axis of the panels: as the options say, and otherwise in this order.
 func (v *view) assign(order []*selection, o Options) error {
-	parts := []**selection{&v.x, &v.y, &v.panels}
+	roles := []**selection{&v.x, &v.y, &v.panels}
 	for i, name := range []string{o.X, o.Y} {
 		if name == "" {
 			continue
@@ -86,11 +86,11 @@ func (v *view) assign(order []*selection, o Options) error {
 		if a == v.x {
 			return refuse("%s cannot be both x and y", a.Name)
 		}
-		*parts[i], order = a, slices.DeleteFunc(order, func(b *selection) bool { return a == b })
+		*roles[i], order = a, slices.DeleteFunc(order, func(b *selection) bool { return a == b })
 	}
-	for _, part := range parts {
-		if *part == nil && len(order) > 0 {
-			*part, order = order[0], order[1:]
+	for _, role := range roles {
+		if *role == nil && len(order) > 0 {
+			*role, order = order[0], order[1:]
 		}
 	}
 	if i := slices.IndexFunc(order, func(a *selection) bool { return a.chosen }); i >= 0 {
@@ -111,11 +111,11 @@ func (v *view) assign(order []*selection, o Options) error {
 		v.style = Map
 	}
 	if v.y == nil && v.x != nil {
-		if v.shade = v.sweep.Column(kernel.PhaseColumn); !number {
-			v.shade = v.value
+		if v.background = v.sweep.Column(kernel.PhaseColumn); !number {
+			v.background = v.value
 			v.value = slices.IndexFunc(v.sweep.Columns, func(c int) bool { return v.sweep.Kernel.Columns[c].Type == kernel.Number })
-		} else if v.shade >= 0 && v.column(v.shade).Type == kernel.Number {
-			v.shade = -1
+		} else if v.background >= 0 && v.column(v.background).Type == kernel.Number {
+			v.background = -1
 		}
 	}
 	return nil

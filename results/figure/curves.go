@@ -17,11 +17,11 @@ type curve struct {
 	values, low, high []float64
 }
 
-// fewPoints is the most points of a curve that are marked one by one.
-const fewPoints = 41
+// maxMarkedPoints is the most points of a curve that are marked one by one. Beyond it, the dots of a small panel would touch.
+const maxMarkedPoints = 41
 
 func (v *view) addCurves(s *sheet) {
-	xs, labels := v.x.places(), v.labels(v.shade)
+	xs, labels := v.x.places(), v.labels(v.background)
 	shared := extent{log: v.logValue}
 	var (
 		added []*panel
@@ -60,7 +60,7 @@ func (v *view) addCurves(s *sheet) {
 	}
 	y := scale{max: 1, names: []string{}}
 	if v.value != -1 {
-		y = shared.scale(caption(v.column(v.value).Symbol, v.column(v.value).Name), 0.05)
+		y = shared.scale(caption(v.column(v.value).Symbol, v.column(v.value).Name), valueMargin)
 	}
 	if v.relative {
 		y = v.relativeScale(y, all, xs)
@@ -73,7 +73,7 @@ func (v *view) addCurves(s *sheet) {
 
 func (v *view) curvesOf(sl slice, xs []float64, l *legend) []curve {
 	curves := []curve{{slice: sl, pen: curvePen(0, 1)}}
-	if v.shade >= 0 {
+	if v.background >= 0 {
 		curves[0].pen.color = ink
 	}
 	if v.y != nil {
@@ -97,13 +97,13 @@ func (v *view) curvesOf(sl slice, xs []float64, l *legend) []curve {
 			}
 			return out
 		}
-		sigma := along(v.cells.columns[v.twin()])
+		sigma := along(v.cells.columns[v.sigmaColumn()])
 		if v.relative {
 			origin = along(v.cells.columns[v.value])[closest(xs, 0)]
 		}
 		if c.values = along(v.cells.columns[v.value]); v.cells.low != nil {
 			c.low, c.high = along(v.cells.low), along(v.cells.high)
-		} else if v.twin() >= 0 {
+		} else if v.sigmaColumn() >= 0 {
 			c.low, c.high = slices.Clone(c.values), slices.Clone(c.values)
 			for slot, e := range sigma {
 				c.low[slot], c.high[slot] = c.low[slot]-e, c.high[slot]+e
@@ -122,7 +122,7 @@ func (c *curve) draw(f *frame, xs []float64, errorBars bool) {
 	var marked []point
 	for slot, p := range path {
 		alone := (slot == 0 || !visible(path[slot-1])) && (slot == len(path)-1 || !visible(path[slot+1]))
-		if alone || len(path) <= fewPoints {
+		if alone || len(path) <= maxMarkedPoints {
 			marked = append(marked, p)
 		}
 		if c.low == nil {
@@ -132,8 +132,9 @@ func (c *curve) draw(f *frame, xs []float64, errorBars bool) {
 		if !visible(lo) && f.panel.y.log {
 			lo.Y = f.box.y + f.h
 		}
-		if lo.Y-hi.Y > 0.5 {
-			if bars = append(bars, []point{lo, hi}); errorBars && len(path) <= fewPoints {
+		const minBar = 0.5 // in points: a shorter bar hides under the curve
+		if lo.Y-hi.Y > minBar {
+			if bars = append(bars, []point{lo, hi}); errorBars && len(path) <= maxMarkedPoints {
 				bars = append(bars, []point{{X: p.X - 2, Y: lo.Y}, {X: p.X + 2, Y: lo.Y}}, []point{{X: p.X - 2, Y: hi.Y}, {X: p.X + 2, Y: hi.Y}})
 			}
 		}
@@ -143,8 +144,8 @@ func (c *curve) draw(f *frame, xs []float64, errorBars bool) {
 	f.dots(c.pen.color, 1.9, marked...)
 }
 
-// runs returns the stretches of a curve's row with one label, as changes at their upper ends.
-func (v *view) runs(f *frame, l *labelling, sl slice, xs []float64) []change {
+// stretches returns the parts of a curve's row with one label, as changes at their upper ends.
+func (v *view) stretches(f *frame, l *labelling, sl slice, xs []float64) []change {
 	var all []change
 	s, marks := &f.panel.x, v.marksOn(v.x, sl.index)
 	for slot := 1; slot < len(xs); slot++ {
@@ -159,11 +160,11 @@ func (v *view) runs(f *frame, l *labelling, sl slice, xs []float64) []change {
 func (v *view) drawBands(f *frame, band box, l *labelling, sl slice, xs []float64, in *legend) {
 	place := func(x float64) float64 { return f.box.x + f.w*f.panel.x.fraction(x) }
 	left := f.box.x
-	for _, run := range v.runs(f, l, sl, xs) {
-		if len(l.levels) > 0 || run.low == l.gap(table.Outside) {
-			f.fill(l.color(run.low, in), box{left, band.y, place(run.at) - left, band.h}.corners())
+	for _, stretch := range v.stretches(f, l, sl, xs) {
+		if len(l.levels) > 0 || stretch.low == l.gap(table.Outside) {
+			f.fill(l.color(stretch.low, in), box{left, band.y, place(stretch.at) - left, band.h}.corners())
 		}
-		left = place(run.at)
+		left = place(stretch.at)
 	}
 	for _, m := range v.marksOn(v.x, sl.index) {
 		if v.x.labelled() {
@@ -177,15 +178,15 @@ func (v *view) drawBands(f *frame, band box, l *labelling, sl slice, xs []float6
 	}
 }
 
-// markGaps shows the points that curve number i lacks, in a strip along the foot of the frame.
+// markGaps shows the points that curve number i lacks, in a strip along the bottom of the frame.
 func (v *view) markGaps(f *frame, l *labelling, c curve, i int, outside bool, xs []float64, in *legend) {
-	const height, least = 4, 2.0
+	const height, minWidth = 4, 2.0 // in points; a narrower strip could go unseen
 	left, y := f.box.x, f.box.y+f.h-height*float64(i+1)
-	for _, run := range v.runs(f, l, c.slice, xs) {
-		right := f.box.x + f.w*f.panel.x.fraction(run.at)
-		if run.low > l.gap(table.OK) && (outside || run.low != l.gap(table.Outside)) {
-			strip := box{(left+right)/2 - max(right-left, least)/2, y, max(right-left, least), height}.corners()
-			if f.fill(l.color(run.low, in), strip); run.low == l.gap(table.Pending) {
+	for _, stretch := range v.stretches(f, l, c.slice, xs) {
+		right := f.box.x + f.w*f.panel.x.fraction(stretch.at)
+		if stretch.low > l.gap(table.OK) && (outside || stretch.low != l.gap(table.Outside)) {
+			strip := box{(left+right)/2 - max(right-left, minWidth)/2, y, max(right-left, minWidth), height}.corners()
+			if f.fill(l.color(stretch.low, in), strip); stretch.low == l.gap(table.Pending) {
 				f.stroke(pen{color: muted, width: 0.5}, strip)
 			}
 		}
@@ -206,11 +207,11 @@ func (v *view) listing(title string) *Figure {
 			rows = append(rows, caption(column.Symbol, column.Name)+" = "+v.labels(c).levels[int(x)])
 		}
 	}
-	fig := &Figure{height: even(float64(len(rows))*titleHeight + 2*margin)}
+	fig := &Figure{height: wholePixels(float64(len(rows))*titleHeight + 2*margin)}
 	for i, row := range rows {
 		t := typeset(row, labelSize)
 		fig.write(t, point{X: margin, Y: margin + labelSize + float64(i)*titleHeight}, fromStart, false, ink)
-		fig.width = max(fig.width, even(t.width()+2*margin))
+		fig.width = max(fig.width, wholePixels(t.width()+2*margin))
 	}
 	return fig
 }

@@ -33,10 +33,10 @@ func detailPanel(d kernel.Detail) *panel {
 	}
 	margin := 0.0
 	if d.Style == kernel.Atoms {
-		margin = 0.05
+		margin = valueMargin
 		y.add(0)
 	}
-	p.x, p.y = x.scale(caption(along.Symbol, along.Name), margin), y.scale("", 0.05)
+	p.x, p.y = x.scale(caption(along.Symbol, along.Name), margin), y.scale("", valueMargin)
 	if y.min == 0 && d.Style == kernel.Atoms {
 		p.y.min = 0
 	}
@@ -65,7 +65,7 @@ func drawSeries(f *frame, style kernel.Style, xs, ys []float64, with pen) {
 		}
 		tips = append(tips, at)
 	}
-	if f.stroke(with, path); style == kernel.Atoms && len(tips) <= 2*fewPoints || len(slices.Compact(slices.Clone(xs))) == 1 {
+	if f.stroke(with, path); style == kernel.Atoms && len(tips) <= 2*maxMarkedPoints || len(slices.Compact(slices.Clone(xs))) == 1 {
 		f.dots(with.color, 2.4, tips...)
 	}
 }

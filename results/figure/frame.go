@@ -31,25 +31,27 @@ func (f *frame) at(x, y float64) point {
 	return point{X: f.box.x + f.w*f.panel.x.fraction(x), Y: f.box.y + f.h*(1-f.panel.y.fraction(y))}
 }
 
-// limits are the four half-planes of the frame, as functions that are negative beyond them.
-func (f *frame) limits() [4]func(point) float64 {
-	const slack = 0.01
+// edgeTolerance, in points, keeps what lies on the edge of a frame from being clipped by rounding.
+const edgeTolerance = 0.01
+
+// edges are the four half-planes of the frame, as functions that are negative beyond them.
+func (f *frame) edges() [4]func(point) float64 {
 	return [4]func(point) float64{
-		func(p point) float64 { return p.X - f.box.x + slack },
-		func(p point) float64 { return f.box.x + f.w - p.X + slack },
-		func(p point) float64 { return p.Y - f.box.y + slack },
-		func(p point) float64 { return f.box.y + f.h - p.Y + slack },
+		func(p point) float64 { return p.X - f.box.x + edgeTolerance },
+		func(p point) float64 { return f.box.x + f.w - p.X + edgeTolerance },
+		func(p point) float64 { return p.Y - f.box.y + edgeTolerance },
+		func(p point) float64 { return f.box.y + f.h - p.Y + edgeTolerance },
 	}
 }
 
-// cut returns the parts of a path within a limit. A point that is not finite breaks it.
-func cut(path []point, limit func(point) float64) [][]point {
+// clip returns the parts of a path within an edge. A point that is not finite breaks it.
+func clip(path []point, edge func(point) float64) [][]point {
 	var parts [][]point
 	var part []point
 	for i, p := range path {
-		now, before := limit(p)+0*(p.X+p.Y), math.NaN()
+		now, before := edge(p)+0*(p.X+p.Y), math.NaN()
 		if i > 0 {
-			before = limit(path[i-1]) + 0*(path[i-1].X+path[i-1].Y)
+			before = edge(path[i-1]) + 0*(path[i-1].X+path[i-1].Y)
 		}
 		if now >= 0 && before < 0 || now < 0 && before >= 0 {
 			q, t := path[i-1], before/(before-now)
@@ -68,10 +70,10 @@ func cut(path []point, limit func(point) float64) [][]point {
 }
 
 func (f *frame) stroke(p pen, paths ...[]point) {
-	for _, limit := range f.limits() {
+	for _, edge := range f.edges() {
 		var kept [][]point
 		for _, path := range paths {
-			kept = append(kept, cut(path, limit)...)
+			kept = append(kept, clip(path, edge)...)
 		}
 		paths = kept
 	}
@@ -82,8 +84,8 @@ func (f *frame) stroke(p pen, paths ...[]point) {
 func (f *frame) fill(c color.NRGBA, loops ...[]point) {
 	var kept [][]point
 	for _, loop := range loops {
-		for _, limit := range f.limits() {
-			if loop = slices.Concat(cut(loop, limit)...); len(loop) > 0 && loop[0] != loop[len(loop)-1] {
+		for _, edge := range f.edges() {
+			if loop = slices.Concat(clip(loop, edge)...); len(loop) > 0 && loop[0] != loop[len(loop)-1] {
 				loop = append(loop, loop[0])
 			}
 		}
@@ -95,7 +97,7 @@ func (f *frame) fill(c color.NRGBA, loops ...[]point) {
 }
 
 func disc(at point, radius float64) []point {
-	const sides = 16
+	const sides = 16 // within a quarter of a pixel of a circle, for the largest dot
 	loop := make([]point, sides+1)
 	for i := range loop {
 		sin, cos := math.Sincos(2 * math.Pi * float64(i%sides) / sides)
@@ -108,7 +110,7 @@ func disc(at point, radius float64) []point {
 func (f *frame) dots(c color.NRGBA, radius float64, at ...point) {
 	var discs [][]point
 	for _, p := range at {
-		if (box{f.box.x - 0.01, f.box.y - 0.01, f.w + 0.02, f.h + 0.02}).holds(p) {
+		if (box{f.box.x - edgeTolerance, f.box.y - edgeTolerance, f.w + 2*edgeTolerance, f.h + 2*edgeTolerance}).holds(p) {
 			discs = append(discs, disc(p, radius))
 		}
 	}
@@ -124,13 +126,21 @@ const (
 
 var framePen = pen{color: ink, width: 0.8}
 
-func yTicks(s *scale, height float64) []tick { return s.ticks(max(5, int(height/30))) }
+// An axis aims at a labelled tick for each of these distances, in points, and at minTicks or more.
+const (
+	xTickSpacing = 38 // a label of five digits, and labelGap
+	yTickSpacing = 30 // three lines of type
+	minTicks     = 5
+	labelGap     = 10 // keeps neighbouring labels from reading as one number
+)
+
+func yTicks(s *scale, height float64) []tick { return s.ticks(max(minTicks, int(height/yTickSpacing))) }
 
 // xTicks thins the labels until they are clear of each other.
 func xTicks(s *scale, width, size float64) []tick {
-	for count := max(5, int(width/38)); ; count-- {
+	for count := max(minTicks, int(width/xTickSpacing)); ; count-- {
 		ticks := s.ticks(count)
-		if labels, widest := measure(ticks, size); count == 2 || float64(labels-1)*(widest+10) <= width {
+		if labels, widest := measure(ticks, size); count == 2 || float64(labels-1)*(widest+labelGap) <= width {
 			return ticks
 		}
 	}

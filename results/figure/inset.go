@@ -36,9 +36,9 @@ func (p *plane) magnify(f *frame) {
 		s.min, s.max = max(s.min, whole.min), min(s.max, whole.max)
 		return s
 	}
-	w, h := even(0.36*f.w), even(0.26*f.h)
+	w, h := wholePixels(0.36*f.w), wholePixels(0.26*f.h)
 	for _, corner := range []point{{X: 1, Y: 0.55}, {X: 1, Y: 0}, {X: 0, Y: 0}, {X: 1, Y: 1}} {
-		in := box{even(f.box.x + 36 + corner.X*(f.w-w-52)), even(f.box.y + 12 + corner.Y*(f.h-h-44)), w, h}
+		in := box{wholePixels(f.box.x + 36 + corner.X*(f.w-w-52)), wholePixels(f.box.y + 12 + corner.Y*(f.h-h-44)), w, h}
 		if slices.ContainsFunc(all, box{in.x - 34, in.y - 8, w + 44, h + 30}.holds) {
 			continue
 		}

@@ -14,7 +14,7 @@ func (v *view) landscapeView(at []string, profile int, x, y *selection) *view {
 	l.x, l.y, l.panels = l.axes[v.layout.Landscape], l.axes[y.axis], l.axes[x.axis]
 	l.value, l.style, l.relative = profile, Curves, true
 	l.x.bin(curveVertices)
-	// The rim of a long axis is seldom typical, so its values come from inside.
+	// The ends of a long axis are seldom typical, so its values come from inside.
 	for a, limit := range map[*selection]int64{l.y: pickedCurves, l.panels: maxLandscapes} {
 		switch {
 		case a.chosen && a.count() > maxCurves:
@@ -79,11 +79,12 @@ func (v *view) relativeScale(whole scale, curves []curve, xs []float64) scale {
 		return whole
 	}
 	// Only the longer side is cut: the shorter holds the best states, which may be at an end of x.
-	near := turns.scale("", 0.6)
+	const slopeShown = 0.6 // of the range of the wells and barriers, which then still fill half the panel
+	near := turns.scale("", slopeShown)
 	if -all.min > all.max {
 		all.min = max(all.min, near.min)
 	} else {
 		all.max = min(all.max, near.max)
 	}
-	return all.scale(whole.label, 0.04)
+	return all.scale(whole.label, valueMargin)
 }

@@ -264,7 +264,7 @@ func (v *view) linePen(line string, l *legend) pen {
 		}
 	}
 	if v.withinPhases(line) {
-		p.color, style = freeColor, []int{4, 3, 2, 5, 1}[style%5]
+		p.color, style = otherLineColor, []int{4, 3, 2, 5, 1}[style%5]
 	}
 	p.dash = dashes[style%len(dashes)]
 	l.add(key{label: caption(v.sweep.Kernel.Lines[i].Label, line), line: p, group: lineKeys, rank: i})

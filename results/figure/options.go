@@ -128,9 +128,9 @@ func findRank(r table.Ruler, value string) (int64, error) {
 		return 0, refuse("%s has no value %q; it takes %.200s", r.Name, value, r.String())
 	}
 	// Six digits are enough to name a value such as 1/3.
-	const typed = 1e-5
+	const tolerance = 1e-5
 	rank := nearest(r, x)
-	if math.Abs(r.Number(rank)-x) > typed*math.Abs(x) {
+	if math.Abs(r.Number(rank)-x) > tolerance*math.Abs(x) {
 		return 0, refuse("%s=%s is not on the grid; the nearest value is %s", r.Name, value, grid.FormatNumber(r.Number(rank)))
 	}
 	return rank, nil

@@ -35,8 +35,8 @@ var (
 
 	// dashes tell a kernel's lines apart in print.
 	dashes = [][]float64{nil, {6, 2.5}, {1.5, 2}, {7, 2, 1.5, 2}, {3, 2}, {7, 2, 1.5, 2, 1.5, 2}}
-	// freeColor is for lines that change no phase.
-	freeColor = rgb(0x7a1048)
+	// otherLineColor is for lines that change no phase.
+	otherLineColor = rgb(0x7a1048)
 )
 
 // gaps are the ways in which a point has no value, by status.
@@ -66,7 +66,8 @@ func regionColor(level int) color.NRGBA {
 // curvePen is for curve i of n.
 func curvePen(i, n int) pen {
 	if n > len(curveColors) {
-		return pen{color: ramp(0.88 * float64(i) / float64(n-1)), width: 1.4}
+		const lightest = 0.88 // the yellow end of the ramp is too faint for a line on white
+		return pen{color: ramp(lightest * float64(i) / float64(n-1)), width: 1.4}
 	}
 	return pen{color: rgb(curveColors[i]), width: 1.5}
 }

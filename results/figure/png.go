@@ -37,8 +37,9 @@ func (c *pngCanvas) trace(paths [][]point) {
 		c.gg.MoveTo(path[0].X, path[0].Y)
 		last := path[0]
 		for _, p := range path[1:] {
-			// The stroker works in 1/64 pixels, and gives a shorter step a false direction.
-			if p.Distance(last) > 0.1 {
+			// The stroker works in 1/64 pixels, and gives a very short step a false direction.
+			const minStep = 0.1 // in points
+			if p.Distance(last) > minStep {
 				c.gg.LineTo(p.X, p.Y)
 				last = p
 			}

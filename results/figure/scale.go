@@ -33,8 +33,11 @@ func (s *scale) value(fraction float64) float64 {
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// tiny values are drawn as zero.
-const tiny = 1e-290
+// minMagnitude is the least value that is not drawn as zero. The steps between ticks of a smaller range would underflow.
+const minMagnitude = 1e-290
+
+// valueMargin is the room beyond each end of the plotted values, as a fraction of their range. It keeps curves off the frame.
+const valueMargin = 0.05
 
 // extent gathers the range of the values that a scale can show.
 type extent struct {
@@ -45,7 +48,7 @@ type extent struct {
 func (e *extent) add(values ...float64) {
 	for _, x := range values {
 		switch {
-		case !finite(x) || e.log && x < tiny:
+		case !finite(x) || e.log && x < minMagnitude:
 		case !e.filled:
 			e.filled, e.min, e.max = true, x, x
 		case x < e.min:
@@ -59,9 +62,9 @@ func (e *extent) add(values ...float64) {
 // scale returns the range, with a margin of this fraction at each end.
 func (e *extent) scale(label string, margin float64) scale {
 	s := scale{label: label, min: e.min, max: e.max, log: e.log && e.filled}
-	const resolution = 1e-11
+	const resolution = 1e-11 // a smaller relative range is rounding noise, and is drawn as a constant
 	switch size := max(math.Abs(s.min), math.Abs(s.max)); {
-	case size < tiny && !s.log:
+	case size < minMagnitude && !s.log:
 		s.min, s.max = -1, 1
 	case s.max-s.min <= resolution*size:
 		s.min, s.max = max(s.min-size/10, -math.MaxFloat64), min(s.max+size/10, math.MaxFloat64)

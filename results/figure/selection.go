@@ -15,7 +15,7 @@ type selection struct {
 	table.Ruler
 	param *kernel.Param
 	axis  int
-	// ranks has the rank of each slot. It is nil until the axis is restricted or given its part.
+	// ranks has the rank of each slot. It is nil until the axis is restricted, or the figure has chosen its values.
 	ranks []int64
 	// chosen is set if the user chose the ranks. In a binned axis, each slot also stands for the ranks nearest to its own.
 	chosen, binned bool
@@ -44,8 +44,8 @@ func (a *selection) bin(limit int64) {
 	a.pick(limit)
 }
 
-// slotter returns a function from a coordinate to its slot, or -1, and to whether it is that slot's own.
-func (a *selection) slotter() func(coordinate int64) (int, bool) {
+// slotFinder returns a function from a coordinate to its slot, or -1, and to whether the slot shows this very value.
+func (a *selection) slotFinder() func(coordinate int64) (int, bool) {
 	rankOf := a.Coordinate // A range is in order or reversed, so this is its own inverse.
 	if len(a.Values) > 0 {
 		ranks := make([]int64, a.Len())
@@ -76,8 +76,8 @@ func (a *selection) continuous() bool { return a.Numeric() && a.param.Shape == k
 
 // labelled axes show each value by name.
 func (a *selection) labelled() bool {
-	const few = 12
-	return !a.Numeric() || a.param.Shape != kernel.Real && a.count() <= few || a.count() == 1
+	const maxLabels = 12 // more whole numbers would crowd their labels, and get a numeric scale
+	return !a.Numeric() || a.param.Shape != kernel.Real && a.count() <= maxLabels || a.count() == 1
 }
 
 // places returns the value of each slot on the axis's scale.
@@ -99,7 +99,7 @@ func (a *selection) scale() scale {
 	}
 	s.min, s.max = -0.5, float64(len(a.ranks))-0.5
 	for _, rank := range a.ranks {
-		s.names = append(s.names, spell(a.param, a.At(a.Coordinate(rank))))
+		s.names = append(s.names, formatValue(a.param, a.At(a.Coordinate(rank))))
 	}
 	return s
 }
@@ -134,10 +134,10 @@ func setting(p *kernel.Param, v kernel.Value) string {
 			name = last
 		}
 	}
-	return name + " = " + spell(p, v)
+	return name + " = " + formatValue(p, v)
 }
 
-func spell(p *kernel.Param, v kernel.Value) string {
+func formatValue(p *kernel.Param, v kernel.Value) string {
 	if v.Word != "" {
 		return v.Word
 	}

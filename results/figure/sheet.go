@@ -33,8 +33,8 @@ func arrangement(n int) (columns int, w, h float64) {
 	return 4, 170, 140
 }
 
-// even rounds a length up to whole pixels, so that pictures fit their frames exactly.
-func even(length float64) float64 { return 2 * math.Ceil(length/2) }
+// wholePixels rounds a length up to a multiple of two points, which is five pixels, so that pictures fit their frames exactly.
+func wholePixels(length float64) float64 { return 2 * math.Ceil(length/2) }
 
 func (s *sheet) compose() *Figure {
 	fig := &Figure{}
@@ -42,7 +42,7 @@ func (s *sheet) compose() *Figure {
 	before, above := 0.0, 6.0
 	for _, p := range s.panels {
 		_, widest := measure(yTicks(&p.y, h), tickSize)
-		before, above = max(before, even(widest+28)), max(above, float64(titleHeight*(min(len(p.title), 1)+min(len(p.keys), 1))))
+		before, above = max(before, wholePixels(widest+28)), max(above, float64(titleHeight*(min(len(p.title), 1)+min(len(p.keys), 1))))
 	}
 	top := float64(margin)
 	title := typeset(s.title, legendSize)
@@ -62,7 +62,7 @@ func (s *sheet) compose() *Figure {
 		right = drawBar(fig, s.bar, box{right, top + above, barWidth, h}) + margin
 	}
 	end := s.legend.draw(fig, point{X: right, Y: top + above})
-	fig.width, fig.height = even(max(corner.X, end.X)+margin), even(max(corner.Y, end.Y)+margin/2)
+	fig.width, fig.height = wholePixels(max(corner.X, end.X)+margin), wholePixels(max(corner.Y, end.Y)+margin/2)
 	return fig
 }
 

@@ -73,16 +73,18 @@ type text []run
 var (
 	// token is a script, a word, or any other character.
 	token = regexp.MustCompile(`[_^]\{[^}]*\}|[_^]−?[\pL\pN]+|\p{Latin}+|.`)
-	// script starts after a one-letter symbol or a power of ten. Other underscores belong to names.
+	// scriptBase matches what a script may follow: a one-letter symbol or a power of ten. Other underscores belong to names.
 	scriptBase = regexp.MustCompile(`(^|\P{Latin})\pL$|[)\d]$`)
 )
 
 // typeset follows the habits of print: one-letter symbols are italic, and α_c, q_{max} and 10^−3 have scripts.
 func typeset(s string, size float64) text {
-	const longest = 120
+	const longest = 120 // characters, about the width of the widest figure
 	if runes := []rune(s); len(runes) > longest {
 		s = string(runes[:longest]) + "…"
 	}
+	// Scripts have about the size and the shifts that TeX gives them, as fractions of the size of the text.
+	const scriptSize, subscriptDrop, superscriptRise = 0.72, 0.2, 0.38
 	s = strings.Map(func(c rune) rune {
 		if !unicode.IsPrint(c) || c > 0xffff {
 			return ' '
@@ -93,9 +95,9 @@ func typeset(s string, size float64) text {
 	for _, span := range token.FindAllStringIndex(s, -1) {
 		r := run{text: s[span[0]:span[1]], size: size}
 		if mark := r.text[0]; len(r.text) > 1 && (mark == '_' || mark == '^') && scriptBase.MatchString(s[:span[0]]) {
-			r.text, r.size, r.rise = strings.Trim(r.text[1:], "{}"), 0.72*size, -0.2*size
+			r.text, r.size, r.rise = strings.Trim(r.text[1:], "{}"), scriptSize*size, -subscriptDrop*size
 			if mark == '^' {
-				r.rise = 0.38 * size
+				r.rise = superscriptRise * size
 			}
 		} else if letters := []rune(r.text); len(letters) == 1 {
 			r.italic = unicode.Is(unicode.Latin, letters[0]) || unicode.IsLower(letters[0])

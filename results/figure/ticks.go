@@ -14,6 +14,7 @@ type tick struct {
 
 // ticks returns at most about count labelled ticks, and minor ones between them.
 func (s *scale) ticks(count int) []tick {
+	const minDecades = 0.9 // a shorter log scale may hold no power of ten, and gets evenly spaced values
 	switch {
 	case s.names != nil:
 		var all []tick
@@ -21,9 +22,10 @@ func (s *scale) ticks(count int) []tick {
 			all = append(all, tick{float64(i), s.names[i]})
 		}
 		return all
-	case s.log && math.Abs(math.Log10(s.max/s.min)) >= 0.9:
+	case s.log && math.Abs(math.Log10(s.max/s.min)) >= minDecades:
 		return s.decades(count)
 	}
+	// The step is 1, 2 or 5 times a power of ten, in 5, 4 or 5 parts. The small terms below only absorb rounding.
 	rough := (s.max/2 - s.min/2) / float64(count) * 2
 	power := int(math.Floor(math.Log10(rough)))
 	step, parts := 10.0, 5.0
@@ -48,7 +50,7 @@ func (s *scale) ticks(count int) []tick {
 	return all
 }
 
-// tickLabel spells x to the digit of 10^power, on a scale whose largest magnitude is size.
+// tickLabel writes x to the digit of 10^power, on a scale whose largest magnitude is size.
 func tickLabel(x float64, power int, size float64) string {
 	label := strconv.FormatFloat(x+0, 'f', max(-power, 0), 64)
 	if exponent := int(math.Floor(math.Log10(size))); exponent < -4 || exponent > 5 {

@@ -9,7 +9,7 @@ import (
 	"github.com/phasescan/phasescan/core/table"
 )
 
-// view is one figure of a sweep: the part that each axis plays, and the data.
+// view is one figure of a sweep: which axis is drawn as what, and the data.
 type view struct {
 	sweep  *grid.Sweep
 	layout table.Layout
@@ -17,9 +17,9 @@ type view struct {
 	// y tells curves apart, unless style is a map. Either of y and panels may be nil.
 	x, y, panels *selection
 	style        Style
-	// value and shade are positions in Sweep.Columns. Shade, or -1, colours the ground behind a single curve.
-	value, shade int
-	logValue     bool
+	// value and background are positions in Sweep.Columns. The latter, or -1, colours the bands behind a single curve.
+	value, background int
+	logValue          bool
 	// relative curves are drawn as differences from their value nearest to x = 0.
 	relative bool
 	// landscapes, or nil, is drawn beside this view.
@@ -61,7 +61,7 @@ func New(ctx context.Context, t table.Table, o Options) (*Figure, error) {
 }
 
 func newView(s *grid.Sweep, at []string) (*view, error) {
-	v := &view{sweep: s, layout: table.LayOut(s), shade: -1}
+	v := &view{sweep: s, layout: table.LayOut(s), background: -1}
 	for i := range s.Axes {
 		a := &s.Axes[i]
 		v.axes = append(v.axes, &selection{Ruler: table.NewRuler(a), param: &s.Kernel.Params[a.Param], axis: i, log: a.Log})

@@ -42,6 +42,7 @@ type api struct {
 	drawn map[string]*figure.Figure
 }
 
+// keptFigures is enough for a few open pages. Each figure holds some tens of megabytes at most.
 const keptFigures = 4
 
 func newAPI(source Source) *api {
@@ -73,7 +74,7 @@ func (a *api) status(w http.ResponseWriter, r *http.Request) error {
 
 // choices lists what the menus offer. A long axis offers some of its values, evenly.
 func choices(w http.ResponseWriter, _ *http.Request, t table.Table) error {
-	const offered = 501
+	const offered = 501 // as long a menu as a browser scrolls smoothly; odd, so that it holds the middle
 	type axis struct {
 		Name   string   `json:"name"`
 		Values []string `json:"values"`
@@ -144,7 +145,7 @@ func stream(err error) error {
 	return nil
 }
 
-// point lists the names and values of the row under the pointer, which is none beside the panels.
+// point lists the names and values of the row under the pointer, and nothing outside the panels.
 func (a *api) point(w http.ResponseWriter, r *http.Request, t table.Table) error {
 	var across, down float64
 	if _, err := fmt.Sscan(r.FormValue("across")+" "+r.FormValue("down"), &across, &down); err != nil {

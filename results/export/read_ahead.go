@@ -10,7 +10,7 @@ import (
 
 // scanAll yields every row and column of t, while another goroutine reads the next batches.
 func scanAll(ctx context.Context, t table.Table, yield func(*table.Batch) error) error {
-	const buffers = 3
+	const buffers = 3 // one being read, one being written, and one between them
 	q := table.All(t.Sweep())
 	free, full := make(chan *table.Batch, buffers), make(chan *table.Batch, buffers)
 	for range buffers {
