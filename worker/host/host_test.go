@@ -7,7 +7,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -21,7 +24,7 @@ import (
 var description = kernel.Description{
 	Name: "tricks", Version: "1",
 	Params: []kernel.Param{{Name: "x"}, {Name: "trick", Shape: kernel.Word, Words: []string{
-		"none", "exit", "exit_once", "hang", "freeze", "linger", "print", "term", "refuse", "large_blocks",
+		"none", "exit", "exit_once", "hang", "freeze", "linger", "print", "term", "refuse", "large_blocks", "fatal", "files", "spawn",
 	}}},
 	Columns: []kernel.Column{{Name: "y"}},
 	Blocks:  []kernel.BlockRule{{When: kernel.Condition{{Param: "trick", Word: "large_blocks"}}, Points: 4096}, {Points: 4}},
@@ -57,13 +60,26 @@ func solveTrick(req *kernel.Request, out *kernel.Result) error {
 		}
 	case "print":
 		fmt.Println("hello")
+	case "fatal":
+		fmt.Print(strings.Repeat("earlier output\n", 200))
+		var unlocked sync.Mutex
+		unlocked.Unlock()
+	case "files":
+		text, err := os.ReadFile("J.txt")
+		out.Values[0] = float64(len(text))
+		return errors.Join(err, os.WriteFile("output.txt", text, 0o600))
+	case "spawn":
+		sleep := exec.Command("sleep", "600")
+		err := sleep.Start()
+		out.Values[0] = float64(sleep.Process.Pid)
+		return err
 	}
 	return nil
 }
 
 func TestMain(m *testing.M) {
 	if sdk.Hosted() {
-		sdk.Main(kernel.Kernel{Description: description, NewSolver: sdk.Func(solveTrick), Check: func(p kernel.Point, _ []string) ([]string, error) {
+		sdk.Main(kernel.Kernel{Description: description, Files: strings.Fields(os.Getenv("FILES")), NewSolver: sdk.Func(solveTrick), Check: func(p kernel.Point, _ []string) ([]string, error) {
 			if p[1].Word == "refuse" {
 				return nil, errors.New("not that")
 			}
@@ -76,13 +92,24 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// beAWorker starts a child, prints its pid, and waits to be killed.
+// beAWorker starts a child, prints its pid and its directory, and waits to be killed.
+// A plugin is made to start a process of its own, whose pid is printed too.
 func beAWorker(plugin string) {
-	h, err := Start(context.Background(), Options{Plugin: plugin})
+	h, err := Start(context.Background(), Options{Plugin: plugin, Files: os.Getenv("FOLDER")})
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(h.child.cmd.Process.Pid)
+	pid := h.child.cmd.Process.Pid
+	started := pid
+	if plugin != "" {
+		s, _ := grid.New(h.Kernels()[0], grid.Spec{Fixed: []grid.Setting{{Name: "trick", Value: kernel.Named("spawn")}, {Name: "x", Value: kernel.Num(5)}}})
+		answer, err := h.Solve(context.Background(), s, grid.Task{Count: 1}, nil)
+		if err != nil {
+			panic(err)
+		}
+		started = int(answer.Rows.Unpack().Values[0][0])
+	}
+	fmt.Println(pid, started, h.child.support)
 	_, _ = io.Copy(io.Discard, os.Stdin)
 	os.Exit(1)
 }
@@ -235,33 +262,80 @@ func TestAProgramThatIsNoPluginIsRefused(t *testing.T) {
 	}
 }
 
-func TestNoChildOutlivesItsWorker(t *testing.T) { killWorker(t, "") }
+func TestADeadKernelsMessageKeepsTheCause(t *testing.T) {
+	t.Setenv("GOTRACEBACK", "system") // whose stack traces are far longer than a message
+	if got := solveAll(t, start(t, Options{}), "fatal", nil); !strings.Contains(got, "fatal error: sync: unlock of unlocked mutex") {
+		t.Error("got", got)
+	}
+}
 
-// killWorker kills a worker process, and waits until its child is gone too.
+func TestAPluginHasItsDeclaredFilesInADirectoryOfItsOwn(t *testing.T) {
+	dir := t.TempDir()
+	plugin, input, kept := filepath.Join(dir, "plugin"), filepath.Join(dir, "J.txt"), filepath.Join(dir, "files")
+	self, err := os.Executable()
+	if err := errors.Join(err, os.Symlink(self, plugin), os.WriteFile(input, []byte("12345"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if got := solveAll(t, start(t, Options{Plugin: plugin, Files: t.TempDir()}), "files", nil); !regexp.MustCompile("(?s)J.txt.*lists in its `files`").MatchString(got) {
+		t.Error("an undeclared file gave", got)
+	}
+	t.Setenv("FILES", "*.txt")
+	first, second := start(t, Options{Plugin: plugin, Files: kept}), start(t, Options{Plugin: plugin, Files: kept})
+	for _, h := range []*Host{first, second} {
+		if got := solveAll(t, h, "files", nil); got != whole {
+			t.Error(got)
+		}
+	}
+	if err := os.WriteFile(input, []byte("123"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err = first.Solve(t.Context(), sweepOf(t, first.Kernels()[0], "files", 2), grid.Task{Count: 1}, nil)
+	if !errors.Is(err, ErrVersion) || !strings.Contains(err.Error(), input+" has changed") {
+		t.Error("an edit gave", err)
+	}
+	first.Close()
+	second.Close()
+	left, _ := filepath.Glob(filepath.Join(kept, "*", "*"))
+	if len(left) != 2 || filepath.Base(left[0]) != "output.txt" || filepath.Base(left[1]) != "output.txt" {
+		t.Error("the files that are kept are", left)
+	}
+}
+
+func TestNoChildOutlivesItsWorker(t *testing.T) {
+	killWorker(t, "")
+	killWorker(t, os.Args[0])
+}
+
+// killWorker kills a worker process, and waits until its child, what that started, and its temporary files are gone too.
 func killWorker(t *testing.T, plugin string) {
 	t.Helper()
 	worker := exec.CommandContext(t.Context(), os.Args[0])
-	worker.Env = append(os.Environ(), "BE_A_WORKER="+plugin)
+	worker.Env = append(os.Environ(), "BE_A_WORKER="+plugin, "FOLDER="+t.TempDir())
 	_, inErr := worker.StdinPipe()
 	out, outErr := worker.StdoutPipe()
 	if err := errors.Join(inErr, outErr, worker.Start()); err != nil {
 		t.Fatal(err)
 	}
-	var pid int
-	if _, err := fmt.Fscan(out, &pid); err != nil {
+	var pid, started int
+	var support string
+	if _, err := fmt.Fscan(out, &pid, &started, &support); err != nil {
 		t.Fatal(err)
 	}
 	if err := worker.Process.Kill(); err != nil || worker.Wait() == nil {
 		t.Fatal("the worker was not killed:", err)
 	}
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		// In a container, nothing may reap an orphan.
-		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		if syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ") {
+		if _, err := os.Stat(support); err != nil && hasEnded(pid) && hasEnded(started) {
 			return
 		}
 	}
-	t.Error("the child lives on:", syscall.Kill(pid, syscall.SIGKILL))
+	t.Errorf("process %d, process %d or %s is still there", pid, started, support)
+}
+
+func hasEnded(pid int) bool {
+	// In a container, nothing may reap an orphan.
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")
 }
 
 func BenchmarkSolve(b *testing.B) {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/phasescan/phasescan/core/grid"
 )
@@ -78,6 +79,39 @@ func TestPythonVersionFollowsModulesFromElsewhere(t *testing.T) {
 	}
 	if before, after := version("Y = 1"), version("Y = 22"); before == after {
 		t.Error("an edit left the version at", after)
+	}
+}
+
+func TestPythonVersionIgnoresSitecustomize(t *testing.T) {
+	before, site := start(t, Options{Plugin: tricks}).Kernels()[0].Version, t.TempDir()
+	if err := os.WriteFile(filepath.Join(site, "sitecustomize.py"), []byte("import random; random.random()"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PYTHONPATH", site)
+	if after := start(t, Options{Plugin: tricks}).Kernels()[0].Version; after != before {
+		t.Errorf("the version went from %s to %s", before, after)
+	}
+}
+
+func TestPythonNamesAProtobufThatIsTooOld(t *testing.T) {
+	site := t.TempDir()
+	err := os.CopyFS(site, fstest.MapFS{"google/__init__.py": {}, "google/protobuf/__init__.py": {Data: []byte(`__version__ = "3.21.12"`)}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PYTHONPATH", site)
+	if _, err := Start(t.Context(), Options{Plugin: tricks}); err == nil || !strings.Contains(err.Error(), "has protobuf 3.21.12. Install protobuf 4.22") {
+		t.Error("got", err)
+	}
+}
+
+func TestPythonFlushesItsFilesAtTheEnd(t *testing.T) {
+	var kept string
+	h := start(t, Options{Plugin: tricks, Files: t.TempDir(), Kept: func(directory string) { kept = directory }})
+	solveAll(t, h, "log", nil)
+	h.Close()
+	if text, err := os.ReadFile(filepath.Join(kept, "log.txt")); string(text) != "unflushed" {
+		t.Errorf("got %q, %v", text, err)
 	}
 }
 

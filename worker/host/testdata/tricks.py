@@ -4,6 +4,7 @@ import ctypes
 import os
 import random
 import signal
+import subprocess
 import time
 from typing import Literal
 
@@ -11,7 +12,9 @@ import phasescan
 
 print("output during the import must not spoil the handshake")
 
-Trick = Literal["none", "print", "term", "raise", "outside", "nan", "complex", "word", "typo", "quit", "segfault", "hang", "random"]
+logs = []
+
+Trick = Literal["none", "print", "term", "raise", "outside", "nan", "complex", "word", "typo", "quit", "segfault", "hang", "random", "spawn", "log"]
 
 
 @phasescan.kernel(columns=["y"], timeout=2)
@@ -36,5 +39,7 @@ def tricks(x: float, trick: Trick, seed, progress, n: int = 1, weights: list = (
         "typo": lambda: {"z": x},
         "quit": lambda: exit(3),
         "segfault": lambda: ctypes.string_at(0),
+        "spawn": lambda: subprocess.Popen(["sleep", "600"]).pid,
+        "log": lambda: (logs.append(open("log.txt", "w")), logs[0].write("unflushed")) and x,
         "hang": lambda: time.sleep(3600),
     }[trick]()
