@@ -28,6 +28,17 @@ linters:
             - {pkg: os, desc: core does no I/O}
             - {pkg: net, desc: core does no I/O}
             - {pkg: log, desc: core does no I/O}
+        contract:
+          files: ["${config-path}/core/{kernel,grid,table,pack}/**", "!$test"]
+          deny:
+            - {pkg: github.com/phasescan/phasescan/core/models, desc: the contract with the engine knows no physics}
+            - {pkg: github.com/phasescan/phasescan/core/solvers, desc: the contract with the engine knows no physics}
+        numerics:
+          files: ["${config-path}/core/{vec,scalar,contour}/**", "!**/core/vec/gen/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/phasescan/phasescan/core/vec, github.com/phasescan/phasescan/core/scalar]
+          deny:
+            - {pkg: github.com/phasescan/phasescan, desc: imports point down the list in docs/architecture.md}
         solvers:
           files: ["${config-path}/core/solvers/**", "!$test"]
           deny:
@@ -67,6 +78,25 @@ linters:
           deny:
             - {pkg: github.com/phasescan/phasescan/scan, desc: imports point down the list in docs/architecture.md}
             - {pkg: github.com/phasescan/phasescan/worker, desc: what both need goes in internal}
+        python:
+          files: ["${config-path}/python/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/phasescan/phasescan/proto]
+          deny:
+            - {pkg: github.com/phasescan/phasescan, desc: "its Go code only carries the SDK, for the worker and the command"}
+        command:
+          files: ["${config-path}/cmd/**", "!$test"]
+          deny:
+            - {pkg: github.com/phasescan/phasescan/core/solvers, desc: "the command is flags and printing, over package scan"}
+            - {pkg: github.com/phasescan/phasescan/core/models/, desc: "the command is flags and printing, over package scan"}
+            - {pkg: github.com/phasescan/phasescan/coordinator/boundary, desc: "the command is flags and printing, over package scan"}
+            - {pkg: github.com/phasescan/phasescan/coordinator/owner, desc: "the command is flags and printing, over package scan"}
+            - {pkg: github.com/phasescan/phasescan/coordinator/reuse, desc: "the command is flags and printing, over package scan"}
+            - {pkg: github.com/phasescan/phasescan/coordinator/schedule, desc: "the command is flags and printing, over package scan"}
+        scheduler:
+          files: ["${config-path}/coordinator/schedule/**", "!$test"]
+          list-mode: strict
+          allow: [container/heap, errors, maps, slices, time, github.com/phasescan/phasescan/coordinator/span]
         no-physics:
           files: ["${config-path}/coordinator/**", "${config-path}/worker/**", "${config-path}/results/**", "${config-path}/launch/**", "${config-path}/proto/**", "${config-path}/internal/**", "!$test"]
           deny:
