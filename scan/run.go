@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/dustin/go-humanize"
@@ -60,7 +61,7 @@ func Run(ctx context.Context, spec Spec, o Options) (*Sweep, error) {
 
 // Run is the part of [Run] that follows [Prepare]. It returns the sweep's last status, or nil if the sweep never started.
 func (p *Plan) Run(ctx context.Context, o Options) (*Status, error) {
-	if err := checkReuse(o.Reuse, o.Dir); err != nil {
+	if err := p.checkPaths(o); err != nil {
 		return nil, err
 	}
 	run := &coordinator.Run{Sweep: p.Grid, Options: o.Sweep, Fresh: o.Fresh, Retry: p.retry, Reuse: o.Reuse, Outputs: outputs}
@@ -101,9 +102,13 @@ func outcome(last *Status) error {
 	return nil
 }
 
-func checkReuse(dirs []string, out string) error {
-	own, _ := os.Stat(out)
-	for _, dir := range dirs {
+// checkPaths refuses what would otherwise fail only after the run had changed its directory.
+func (p *Plan) checkPaths(o Options) error {
+	if info, err := os.Stat(filepath.Join(o.Dir, rundir.FilesFolder)); p.plugin != "" && err == nil && !info.IsDir() {
+		return badInput(fmt.Errorf("%s holds a file %q where the plugin needs a folder; move it away, or choose another --out", o.Dir, rundir.FilesFolder))
+	}
+	own, _ := os.Stat(o.Dir)
+	for _, dir := range o.Reuse {
 		if ids, err := store.Dir(dir).IDs(); err != nil || len(ids) == 0 {
 			return badInput(fmt.Errorf("--reuse takes the directory of a run or of a coordinator, and %s holds no sweep", dir))
 		}

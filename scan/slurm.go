@@ -13,7 +13,7 @@ import (
 
 // Batch returns the Slurm job that runs the plan with the Dir, Reuse and Sweep of these options.
 func (p *Plan) Batch(slurm launch.Slurm, o Options) (*launch.Batch, error) {
-	if err := checkReuse(o.Reuse, o.Dir); err != nil {
+	if err := p.checkPaths(o); err != nil {
 		return nil, err
 	}
 	var flags []string // of run

@@ -100,7 +100,7 @@ func (l *lab) sweepFolder(dir string) string {
 func filesInTheWayAreRefused(l *lab) {
 	for _, name := range []string{
 		"owner", "owner/list", "store", "store/status", "store/status/list", "store/status.new", "store/written", "results.csv",
-		"boundaries.csv", "diagram.png", "diagram.svg", "sweep.yaml", "client.access", "worker.access", "web.link",
+		"boundaries.csv", "diagram.png", "diagram.svg", "sweep.yaml", "client.access", "worker.access", "web.link", "files",
 	} {
 		l.plant("out/" + name)
 		l.refuses("out", func() *process { return l.run(smallSweep, "out", "--fresh", "--listen", "127.0.0.1:0", "--web") },
