@@ -43,8 +43,10 @@ func (v *view) addCurves(s *sheet) {
 					f.stroke(pen{color: rgb(0xbbbbbb), width: 0.6}, []point{f.at(f.panel.x.min, 0), f.at(f.panel.x.max, 0)})
 				}
 				for i, c := range curves {
-					c.draw(f, xs, v.cells.low == nil)
 					v.markGaps(f, labels, c, i, len(curves) > 1, xs, &s.legend)
+				}
+				for _, c := range curves { // last, so that no strip hides a curve
+					c.draw(f, xs, v.cells.low == nil)
 				}
 			},
 			locate: func(across, up float64) int64 {
