@@ -6,9 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/phasescan/phasescan/core/table"
@@ -40,13 +38,6 @@ func (g orderedGroup) Fields() []parquet.Field {
 	return fields
 }
 
-// fastSnappy is the Snappy format with a quicker search than the library's, whose effort gains little on numbers.
-type fastSnappy struct{ compress.Codec }
-
-func (fastSnappy) Encode(dst, src []byte) ([]byte, error) {
-	return s2.EncodeSnappy(dst[:cap(dst)], src), nil
-}
-
 // valueChunk is how many values are handed over at a time, so that they stay in the cache.
 const valueChunk = 512
 
@@ -60,31 +51,31 @@ var parquetWords = parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
 
 // parquetField returns f as column i, with null for NaN.
 func parquetField(f field, i int) parquetColumn {
-	var node parquet.Node
-	var value func(float64) parquet.Value
-	switch f.kind {
-	case number:
-		node, value = parquet.Leaf(parquet.DoubleType), parquet.DoubleValue
-	case integer:
-		node, value = parquet.Int(64), func(x float64) parquet.Value { return parquet.Int64Value(int64(x)) }
-	case flag:
-		node, value = parquet.Leaf(parquet.BooleanType), func(x float64) parquet.Value { return parquet.BooleanValue(x != 0) }
-	case category:
-		var levels []parquet.Value
-		for _, word := range f.levels {
-			levels = append(levels, parquet.ByteArrayValue([]byte(word)))
-		}
-		node, value = parquetWords, func(x float64) parquet.Value { return levels[int(x)] }
+	node := map[kind]parquet.Node{
+		number: parquet.Leaf(parquet.DoubleType), integer: parquet.Int(64), flag: parquet.Leaf(parquet.BooleanType), category: parquetWords,
+	}[f.kind]
+	var levels []parquet.Value
+	for _, word := range f.levels {
+		levels = append(levels, parquet.ByteArrayValue([]byte(word)))
 	}
 	values := make([]parquet.Value, valueChunk)
 	return parquetColumn{node, func(w *parquet.ColumnWriter, b *table.Batch) error {
 		for cells := range slices.Chunk(f.cells(b), valueChunk) {
 			for row, x := range cells {
 				v := &values[row] // Setting it in place is twice as fast as Value.Level, which copies.
-				if math.IsNaN(x) {
+				switch {
+				case math.IsNaN(x):
 					*v = parquet.NullValue()
-				} else {
-					*v = value(x)
+				case f.kind == number:
+					*v = parquet.DoubleValue(x)
+				case f.kind == integer:
+					*v = parquet.Int64Value(int64(x))
+				case f.kind == flag:
+					*v = parquet.BooleanValue(x != 0)
+				default:
+					*v = levels[int(x)]
+				}
+				if !v.IsNull() {
 					v.SetDefinitionLevel(1)
 				}
 				v.SetColumnIndex(i)
@@ -136,7 +127,7 @@ func writeParquet(ctx context.Context, t table.Table, w io.Writer) error {
 		add(f.name, parquetField(f, i))
 	}
 	add(messageField, parquetMessages(len(columns)))
-	out := parquet.NewGenericWriter[parquet.Row](w, parquet.NewSchema("results", group), parquet.Compression(fastSnappy{&parquet.Snappy}),
+	out := parquet.NewGenericWriter[parquet.Row](w, parquet.NewSchema("results", group), parquet.Compression(&parquet.Snappy),
 		parquet.KeyValueMetadata(SweepKey, t.Source()), parquet.WriteBufferSize(writeBuffer), parquet.DictionaryMaxBytes(dictionaryBytes))
 	rows, groupStart := 0, int64(0)
 	err := scanAll(ctx, t, func(b *table.Batch) error {
