@@ -39,7 +39,7 @@ func newPager(g *grid.Sweep, r *pb.ReadRowsRequest) (*pager, error) {
 		return nil, status.Errorf(codes.OutOfRange, "the sweep has rows 0 to %d", g.Len()-1)
 	}
 	if len(names) == 0 {
-		names = g.AxisNames()
+		names = g.VaryingNames()
 		for _, c := range g.Columns {
 			names = append(names, g.Kernel.Columns[c].Name)
 		}
@@ -53,7 +53,7 @@ func newPager(g *grid.Sweep, r *pb.ReadRowsRequest) (*pager, error) {
 		column := &pb.ReadRowsResponse_Column{Name: name}
 		fill := chooseColumn(g, column, &p.query)
 		if fill == nil || slices.Contains(names[:i], name) {
-			return nil, status.Errorf(codes.InvalidArgument, "%.70q is not an axis or a column of the sweep, or is asked for twice", name)
+			return nil, status.Errorf(codes.InvalidArgument, "%.70q is not a column of the sweep or a parameter that varies, or is asked for twice", name)
 		}
 		p.columns, p.fills = append(p.columns, column), append(p.fills, fill)
 	}
@@ -134,21 +134,15 @@ func chooseColumn(g *grid.Sweep, column *pb.ReadRowsResponse_Column, q *table.Qu
 		q.Columns = append(q.Columns, c)
 		return func(to []float64, b *table.Batch, lo, hi int) []float64 { return append(to, b.Columns[at][lo:hi]...) }
 	}
-	axis := g.Axis(column.Name)
-	if axis < 0 {
+	param := g.Kernel.Param(column.Name)
+	if !slices.Contains(g.Varying(), param) {
 		return nil
 	}
-	a := &g.Axes[axis]
-	value := func(i int64) float64 { return a.At(i).Number }
-	if !a.Numeric() {
-		value = func(i int64) float64 { return float64(i) }
-		for _, v := range a.Values {
-			column.Levels = append(column.Levels, grid.FormatValue(v, 0))
-		}
-	}
+	levels, value := g.Cells(param)
+	column.Levels = levels
 	return func(to []float64, b *table.Batch, lo, hi int) []float64 {
 		for row := lo; row < hi; row++ {
-			to = append(to, value(g.Coordinate(b.Index(row), axis)))
+			to = append(to, value(b.Index(row)))
 		}
 		return to
 	}

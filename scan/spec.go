@@ -16,6 +16,10 @@ type Spec struct {
 	Kernel string
 	// Params are NAME=VALUES, such as "alpha=0.1" or "T=0..1.5:76". Axes come in this order, and the last varies fastest.
 	Params []string
+	// Zip holds groups of parameters whose values move together, such as "N,T".
+	Zip []string
+	// Points is the path of a CSV file of points, which are crossed with the axes in Params.
+	Points string
 	// With names the costly columns that a sweep also computes.
 	With []string
 	// Plugin is the path of the program or Python file that has the kernel, unless that is built in.
@@ -37,6 +41,15 @@ func (s Spec) draft() (*sweepfile.Draft, error) {
 		args = append([]string{s.Kernel}, s.Params...)
 	}
 	draft, err := sweepfile.Parse(args)
+	if err != nil {
+		return nil, badInput(err)
+	}
+	for _, names := range s.Zip {
+		draft.Zip(names)
+	}
+	if s.Points != "" {
+		err = draft.ReadPoints(s.Points)
+	}
 	return draft, badInput(err)
 }
 

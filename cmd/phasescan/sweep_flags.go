@@ -17,7 +17,9 @@ const sweepHelp = `SWEEP is a YAML file, or KERNEL NAME=VALUES..., where VALUES 
   0.5,1,2           a list
   0..1:11           11 points, both ends included
   0..1:step=0.1     the same, by step
-  0.01..100:5:log   evenly spaced in the logarithm`
+  0.01..100:5:log   evenly spaced in the logarithm
+  0,0.01..1:3:log   values and ranges, joined
+  '1.1*sqrt(c)'     arithmetic, which may read other parameters`
 
 func pluginFlag(cmd *cobra.Command, path *string) {
 	cmd.Flags().StringVar(path, "plugin", "", "take kernels from the program or Python file at `PATH`")
@@ -27,17 +29,21 @@ func pluginFlag(cmd *cobra.Command, path *string) {
 type sweepFlags struct {
 	plugin string
 	with   []string
+	zip    []string
+	points string
 }
 
 func (f *sweepFlags) register(cmd *cobra.Command) {
 	pluginFlag(cmd, &f.plugin)
 	cmd.Flags().StringSliceVar(&f.with, "with", nil, "also compute this costly `COLUMN`")
+	cmd.Flags().StringArrayVar(&f.zip, "zip", nil, "move the values of these `NAMES`, such as N,T, together")
+	cmd.Flags().StringVar(&f.points, "points", "", "solve the points in this CSV `FILE`, crossed with any other axes")
 	cmd.ValidArgsFunction = completeSweep
 }
 
 // spec returns the SWEEP in args.
 func (f *sweepFlags) spec(args []string) scan.Spec {
-	spec := scan.Spec{Plugin: f.plugin, With: f.with}
+	spec := scan.Spec{Plugin: f.plugin, With: f.with, Zip: f.zip, Points: f.points}
 	if len(args) > 0 {
 		spec.Kernel, spec.Params = args[0], args[1:]
 	}

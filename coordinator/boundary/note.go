@@ -2,10 +2,13 @@ package boundary
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/phasescan/phasescan/core/grid"
 )
 
 // omissions records what refinement left out.
@@ -31,6 +34,9 @@ func (p *plan) note(curves int) string {
 			return "the grid"
 		}
 		return english.Plural(n, "plane", "") + " of the grid"
+	}
+	if len(p.directions) == 0 && slices.ContainsFunc(p.sweep.Axes, func(a grid.Axis) bool { return len(a.Members) > 0 }) {
+		return "There is no line, because none is looked for between the rows of zipped values or of a table."
 	}
 	if len(p.directions) == 0 {
 		return "There is no line, because the sweep has no axis of numbers for one to cross."

@@ -176,6 +176,7 @@ func (p *plan) point(pl *plane, along int, at, across float64) kernel.Point {
 			point[d.Param] = kernel.Num(at)
 		}
 	}
+	p.sweep.Derive(point)
 	return point
 }
 

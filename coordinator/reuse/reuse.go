@@ -7,7 +7,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/phasescan/phasescan/coordinator/span"
 	"github.com/phasescan/phasescan/coordinator/store"
@@ -19,9 +18,7 @@ import (
 type Source struct {
 	stored  *store.Sweep
 	columns []int // in the source, of each of the sweep's
-	base    int64 // the part of a source index that the sweep's fixed values give
-	// offsets gives, for a value of each of the sweep's axes, its part of a source index, or -1.
-	offsets []func(kernel.Value) int64
+	find    func(kernel.Point) int64
 }
 
 // Sources returns those of the candidates that have g's kernel version, settings and columns.
@@ -39,7 +36,7 @@ func newSource(g *grid.Sweep, stored *store.Sweep) *Source {
 	if from.Kernel.Name != g.Kernel.Name || from.Kernel.Version != g.Kernel.Version || len(from.Fixed) != len(g.Fixed) {
 		return nil
 	}
-	r := &Source{stored: stored, offsets: make([]func(kernel.Value) int64, len(g.Axes))}
+	r := &Source{stored: stored}
 	for _, c := range g.Columns {
 		r.columns = append(r.columns, from.Column(g.Kernel.Columns[c].Name))
 	}
@@ -47,64 +44,12 @@ func newSource(g *grid.Sweep, stored *store.Sweep) *Source {
 		return nil
 	}
 	for p, value := range g.Fixed {
-		offset := offsetIn(from, p)
-		if axis := g.Axis(g.Kernel.Params[p].Name); axis >= 0 {
-			r.offsets[axis] = offset
-		} else if at := offset(value); at >= 0 {
-			r.base += at
-		} else {
+		if value.Set && from.Fixed[p].Set && !grid.Equal(value, from.Fixed[p]) {
 			return nil
 		}
 	}
+	r.find = from.Finder()
 	return r
-}
-
-func equalValues(a, b kernel.Value) bool {
-	return a.Set == b.Set && a.Number == b.Number && a.Word == b.Word && slices.Equal(a.List, b.List)
-}
-
-// offsetIn returns the function from a value of parameter p to its part of an index of g, or to -1 if g lacks that very value.
-func offsetIn(g *grid.Sweep, p int) func(kernel.Value) int64 {
-	a := &grid.Axis{Values: []kernel.Value{g.Fixed[p]}}
-	if axis := g.Axis(g.Kernel.Params[p].Name); axis >= 0 {
-		a = &g.Axes[axis]
-	}
-	type key struct {
-		number float64
-		word   string
-	}
-	listed := make(map[key]int64, len(a.Values))
-	for i, v := range a.Values {
-		listed[key{v.Number, v.Word}] = int64(i)
-	}
-	direction := math.Copysign(1, a.To-a.From)
-	return func(v kernel.Value) int64 {
-		i := listed[key{v.Number, v.Word}]
-		if len(listed) == 0 {
-			// On a linear range, the first guess is nearly always right.
-			guess := math.Round((v.Number - a.From) / (a.To - a.From) * float64(a.Count-1))
-			if i = int64(min(max(guess, 0), float64(a.Count-1))); a.At(i).Number != v.Number {
-				i = int64(sort.Search(int(a.Count-1), func(i int) bool { return direction*a.At(int64(i)).Number >= direction*v.Number }))
-			}
-		}
-		if !equalValues(a.At(i), v) {
-			return -1
-		}
-		return i * a.Stride
-	}
-}
-
-// index returns the source's index of the point of g with this one, or -1.
-func (r *Source) index(g *grid.Sweep, index int64) int64 {
-	sum := r.base
-	for axis, offset := range r.offsets {
-		at := offset(g.Axes[axis].At(g.Coordinate(index, axis)))
-		if at < 0 {
-			return -1
-		}
-		sum += at
-	}
-	return sum
 }
 
 // Known is the rows of a shard that other sweeps hold.
@@ -124,10 +69,12 @@ func Look(ctx context.Context, g *grid.Sweep, blocks span.Span, sources []*Sourc
 	for range g.Columns {
 		k.values.Values = append(k.values.Values, make([]float64, len(indices)))
 	}
+	var point kernel.Point
 	for _, r := range sources {
 		for row := range indices {
 			if indices[row] = -1; !k.has(row) {
-				indices[row] = r.index(g, g.Index(start+int64(row)))
+				point = g.Point(g.Index(start+int64(row)), point)
+				indices[row] = r.find(point)
 			}
 		}
 		err = errors.Join(err, r.stored.Lookup(ctx, indices, func(row int, from *grid.Rows, at int) {

@@ -52,6 +52,9 @@ func (d *Dir) checkRun() error {
 	} else if by == user && !carriesOn && !d.describesRun() {
 		return d.conflict("a %s of your own that describes another sweep; move it away, or choose another --out", SweepFile)
 	}
+	if sweepfile.HasPoints(d.use.Run) && !carriesOn {
+		return d.checkFiles(append([]string{sweepfile.PointsFile}, outputs...))
+	}
 	return d.checkFiles(outputs)
 }
 
@@ -82,6 +85,9 @@ func (d *Dir) CreateRun() (*store.Sweep, error) {
 	}
 	// The list of written files must name the sweep before it exists, or a kill would leave one that looks submitted.
 	d.written.Run = g.ID()
+	if err := d.writePoints(); err != nil {
+		return nil, err
+	}
 	switch by, have, failure := d.author(SweepFile); {
 	case failure != nil:
 		err = failure
@@ -101,6 +107,19 @@ func (d *Dir) CreateRun() (*store.Sweep, error) {
 		return nil, err
 	}
 	return d.Create(g)
+}
+
+// writePoints writes the table of points that sweep.yaml refers to, unless it is there already.
+func (d *Dir) writePoints() error {
+	g := d.use.Run
+	if !sweepfile.HasPoints(g) {
+		return nil
+	}
+	by, _, err := d.author(sweepfile.PointsFile)
+	if ids, _ := d.Store.IDs(); err != nil || by != absent && slices.Contains(ids, g.ID()) {
+		return err
+	}
+	return d.Write(File{Name: sweepfile.PointsFile, Write: func(w io.Writer) error { return sweepfile.WritePoints(w, g) }})
 }
 
 // clear deletes the directory's sweep, and the files that were made from it.

@@ -19,6 +19,8 @@ import (
 // linear range is the float64 nearest to its exact value: 0.3, never
 // 0.30000000000000004. The inner points of a Log range have 12 significant digits.
 //
+// An axis with Members is no parameter. It counts the rows of its members from 1, and New names it.
+//
 // Only the axes of a Sweep are ready for At.
 type Axis struct {
 	Name     string
@@ -26,11 +28,16 @@ type Axis struct {
 	From, To float64
 	Count    int64
 	Log      bool
+	// Members are parameters whose values move together. They have one length, and may repeat a value.
+	Members []Axis
+	// Column, in a member, holds the values of a long table compactly. If there are Values too, it holds positions in those.
+	Column []float64
 
-	// Param is the position in Description.Params, and Stride the distance in grid
+	// Param is the position in Description.Params, or -1 with Members, and Stride the distance in grid
 	// order between neighbours on this axis. New sets both.
 	Param  int
 	Stride int64
+	width  int // of a Table parameter
 
 	// Point i of a linear range is origin + (i-pivot)·step. The pivot is the point
 	// nearest to zero, so the sum never cancels.
@@ -57,7 +64,10 @@ func Decimal(x float64) *big.Rat {
 
 // Len returns the number of values.
 func (a *Axis) Len() int64 {
-	if len(a.Values) > 0 {
+	switch {
+	case len(a.Column) > 0:
+		return int64(len(a.Column))
+	case len(a.Values) > 0:
 		return int64(len(a.Values))
 	}
 	return a.Count
@@ -66,6 +76,10 @@ func (a *Axis) Len() int64 {
 // At returns value i, without allocating.
 func (a *Axis) At(i int64) kernel.Value {
 	switch {
+	case len(a.Column) > 0 && len(a.Values) > 0:
+		return a.Values[int(a.Column[i])]
+	case len(a.Column) > 0:
+		return kernel.Num(a.Column[i])
 	case len(a.Values) > 0:
 		return a.Values[i]
 	case i == 0:
@@ -80,7 +94,23 @@ func (a *Axis) At(i int64) kernel.Value {
 
 // Numeric reports whether every value is a number.
 func (a *Axis) Numeric() bool {
-	return !slices.ContainsFunc(a.Values, func(v kernel.Value) bool { return v.Word != "" })
+	return !slices.ContainsFunc(a.Values, func(v kernel.Value) bool { return v.Word != "" || len(v.List) > 0 })
+}
+
+// IsTable reports whether the axis is a table of points, which is the first axis of its sweep.
+func (a *Axis) IsTable() bool { return len(a.Members) > 0 && len(a.Members[0].Column) > 0 }
+
+// Text returns value i as a user writes it.
+func (a *Axis) Text(i int64) string { return FormatValue(a.At(i), a.width) }
+
+// Set gives p the values at coordinate i.
+func (a *Axis) Set(p kernel.Point, i int64) {
+	if len(a.Members) == 0 {
+		p[a.Param] = a.At(i)
+	}
+	for m := range a.Members {
+		a.Members[m].Set(p, i)
+	}
 }
 
 // linear works in twice the precision. Its conversions forbid fused operations, so every CPU gives the same bits.
@@ -134,10 +164,10 @@ func (a *Axis) prepare() error {
 
 // String returns the values as the command line takes them.
 func (a *Axis) String() string {
-	if len(a.Values) > 0 {
-		words := make([]string, len(a.Values))
-		for i, v := range a.Values {
-			words[i] = FormatValue(v, 0)
+	if len(a.Values)+len(a.Column) > 0 {
+		words := make([]string, a.Len())
+		for i := range words {
+			words[i] = a.Text(int64(i))
 		}
 		return strings.Join(words, ",")
 	}

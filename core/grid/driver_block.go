@@ -21,7 +21,9 @@ func (d *Driver) solveBlock(b int64, row int) int {
 	block, along := s.Block(d.task.First+b), &s.Axes[s.Along()]
 	start := s.Coordinate(block.First, s.Along())
 	for i := range block.Len {
-		d.request.Point[along.Param] = along.At(start + i)
+		along.Set(d.request.Point, start+i)
+		s.Derive(d.request.Point)
+		d.cold = d.cold || i > 0 && !along.neighbours(start+i-1, start+i)
 		d.solveRow(row + int(i))
 	}
 	return row + int(block.Len)
@@ -56,6 +58,9 @@ func (d *Driver) solvePoint() (err error) {
 			d.solver, err = nil, fmt.Errorf("panic: %v%s", cause, panicSite())
 		}
 	}()
+	if err := d.sweep.CheckDerived(d.request.Point); err != nil {
+		return err
+	}
 	if d.solver == nil {
 		d.result.Values = make([]float64, len(d.request.Want))
 		d.solver = d.newSolver()

@@ -78,11 +78,28 @@ func Accepts(p *kernel.Param) string {
 	return strings.Join(append([]string{form + strings.Join(bounds, " and")}, p.Words...), ", or ")
 }
 
-// Label returns the values of the axes at p, such as "alpha=0.1 T=0.3", for messages.
+// Label returns the values that vary at p, such as "alpha=0.1 T=0.3", for messages.
 func (s *Sweep) Label(p kernel.Point) string {
-	parts := make([]string, len(s.Axes))
-	for i := range s.Axes {
-		parts[i] = s.Axes[i].Name + "=" + FormatValue(p[s.Axes[i].Param], 0)
+	var parts []string
+	for _, i := range s.Varying() {
+		parts = append(parts, s.Kernel.Params[i].Name+"="+FormatValue(p[i], s.Kernel.Params[i].Width))
 	}
 	return strings.Join(parts, " ")
+}
+
+// SplitItems cuts text at the commas that no bracket holds.
+func SplitItems(text string) []string {
+	var items []string
+	start, depth := 0, 0
+	for i, r := range text {
+		switch {
+		case r == '(' || r == '[':
+			depth++
+		case r == ')' || r == ']':
+			depth--
+		case r == ',' && depth <= 0:
+			items, start = append(items, text[start:i]), i+1
+		}
+	}
+	return append(items, text[start:])
 }

@@ -17,6 +17,7 @@ func (s *Sweep) linesAt() string {
 		param, column := s.Kernel.Param(line.At), s.Kernel.Column(line.Column)
 		switch {
 		case param < 0 || column < 0 || !s.Holds(line.When) || !s.Holds(s.Kernel.Columns[column].When):
+		case s.isRead(param): // The kernel states a line with every other parameter held fixed.
 		case s.Axis(line.At) >= 0:
 			return line.At
 		case fixed == "" && s.Fixed[param].Set && s.Fixed[param].Word == "":

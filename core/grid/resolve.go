@@ -26,8 +26,14 @@ func paramErrorf(name, format string, args ...any) error {
 
 // given returns the names in the spec.
 func (s *Sweep) given() []string {
-	names := s.AxisNames()
+	var names []string
+	for a := range s.listed() {
+		names = append(names, a.Name)
+	}
 	for _, f := range s.Spec.Fixed {
+		names = append(names, f.Name)
+	}
+	for _, f := range s.Spec.Formulas {
 		names = append(names, f.Name)
 	}
 	return names
@@ -95,8 +101,10 @@ func (s *Sweep) checkRequired(given []string) error {
 
 func (s *Sweep) fixValues() error {
 	d, given, listed := s.Kernel, s.given(), 0
-	for i := range s.Axes {
-		listed += len(s.Axes[i].Values)
+	for a := range s.listed() {
+		for _, v := range a.Values {
+			listed += max(len(v.List), 1)
+		}
 	}
 	for _, f := range s.Spec.Fixed {
 		i := d.Param(f.Name)
@@ -142,71 +150,6 @@ func takes(p *kernel.Param, v kernel.Value) bool {
 	return p.Shape != kernel.Word && len(v.List) > 0 && whole && !slices.ContainsFunc(v.List, beyond)
 }
 
-func (s *Sweep) prepareAxes() error {
-	if len(s.Axes) > MaxAxes {
-		return fmt.Errorf("%d axes are over the limit of %d; fix some of them", len(s.Axes), MaxAxes)
-	}
-	s.points = 1
-	for i := len(s.Axes) - 1; i >= 0; i-- {
-		a := &s.Axes[i]
-		a.Param, a.Stride = s.Kernel.Param(a.Name), s.points
-		if err := prepareAxis(&s.Kernel.Params[a.Param], a); err != nil {
-			return &ParamError{a.Name, err}
-		}
-		if a.Len() > MaxPoints/s.points {
-			return paramErrorf(a.Name, "takes the sweep over the limit of %g points; use fewer", float64(MaxPoints))
-		}
-		s.points *= a.Len()
-	}
-	return nil
-}
-
-func prepareAxis(p *kernel.Param, a *Axis) error {
-	if p.Shape == kernel.List || p.Shape == kernel.Table {
-		return fmt.Errorf("cannot be swept; give %s", Accepts(p))
-	}
-	if len(a.Values) > 0 {
-		return checkList(p, a.Values)
-	}
-	for _, end := range []float64{a.From, a.To} {
-		if err := CheckValue(p, kernel.Num(end)); err != nil {
-			return err
-		}
-	}
-	if err := a.prepare(); err != nil || p.Shape != kernel.Integer {
-		return err
-	}
-	if a.Log {
-		for i := range a.Count {
-			if v := a.At(i); !takes(p, v) {
-				return fmt.Errorf("the range passes through %s; list whole numbers instead", FormatValue(v, 0))
-			}
-		}
-	} else if (int64(a.To)-int64(a.From))%(a.Count-1) != 0 {
-		return fmt.Errorf("the range passes through %s; use a whole step, as in %s..%s:step=1",
-			FormatNumber(a.At(1).Number), FormatNumber(a.From), FormatNumber(a.To))
-	}
-	return nil
-}
-
-func checkList(p *kernel.Param, values []kernel.Value) error {
-	type key struct {
-		number float64
-		word   string
-	}
-	seen := make(map[key]bool, len(values))
-	for _, v := range values {
-		if err := CheckValue(p, v); err != nil {
-			return err
-		}
-		if seen[key{v.Number, v.Word}] {
-			return fmt.Errorf("%s is listed twice; keep one", FormatValue(v, 0))
-		}
-		seen[key{v.Number, v.Word}] = true
-	}
-	return nil
-}
-
 func (s *Sweep) chooseColumns() error {
 	at := s.linesAt()
 	for i := range s.Kernel.Columns {
@@ -244,5 +187,5 @@ func (s *Sweep) CheckWith(k *kernel.Kernel) (notes []string, err error) {
 	if k.Check == nil {
 		return nil, nil
 	}
-	return k.Check(s.Point(0, nil), s.AxisNames())
+	return k.Check(s.Point(0, nil), s.VaryingNames())
 }

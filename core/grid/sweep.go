@@ -23,13 +23,18 @@ const (
 	MaxBlock = 1 << 14
 	// MaxListed bounds the values that a sweep spells out, in all of its lists together.
 	MaxListed = 100_000
+	// MaxRows and MaxCells bound a table of points, so that a sweep fits in a message.
+	MaxRows  = 1_000_000
+	MaxCells = 6_000_000
 )
 
 // Spec is what a user chose, under the kernel's exact names.
 type Spec struct {
 	Fixed []Setting
 	Axes  []Axis
-	With  []string // the costly columns to compute; each brings its _error column
+	// Formulas give parameters as expressions of others.
+	Formulas []Formula
+	With     []string // the costly columns to compute; each brings its _error column
 	// Repeatability is found by the engine, and is no part of the sweep's ID.
 	Repeatability Repeatability
 }
@@ -45,12 +50,15 @@ type Sweep struct {
 	Kernel *kernel.Description
 	// Spec is what New was given: New(Kernel, Spec) gives this sweep again.
 	Spec Spec
-	// Fixed holds the values and defaults that all points share. Axes are not Set in it.
+	// Fixed holds the values and defaults that all points share. Parameters that vary are not Set in it.
 	Fixed kernel.Point
 	// Axes are in the order given. A sweep with none has one point.
 	Axes []Axis
 	// Columns are the positions in Kernel.Columns of the sweep's results, ascending.
 	Columns []int
+
+	// derived holds the formulas that depend on an axis, each after those that it reads.
+	derived []derived
 
 	points int64
 	blocks layout
@@ -60,7 +68,7 @@ type Sweep struct {
 // New checks spec against a kernel. An error about one parameter is a *ParamError.
 func New(d *kernel.Description, spec Spec) (*Sweep, error) {
 	s := &Sweep{Kernel: d, Spec: spec, Fixed: make(kernel.Point, len(d.Params)), Axes: slices.Clone(spec.Axes)}
-	for _, step := range []func() error{s.checkNames, s.fixValues, s.prepareAxes, s.chooseColumns} {
+	for _, step := range []func() error{s.checkNames, s.fixValues, s.prepareAxes, s.prepareFormulas, s.chooseColumns} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -87,6 +95,12 @@ func (s *Sweep) identify() string {
 	}
 	for i := range s.Axes {
 		text = fmt.Appendf(text, "axis %q %q\n", s.Axes[i].Name, s.Axes[i].String())
+		for _, m := range s.Axes[i].Members {
+			text = fmt.Appendf(text, "member %q %x\n", m.Name, m.digest())
+		}
+	}
+	for _, p := range s.Derived() {
+		text = fmt.Appendf(text, "formula %q %q\n", s.Kernel.Params[p].Name, s.Formula(p))
 	}
 	for _, c := range s.Columns {
 		text = fmt.Appendf(text, "column %q\n", s.Kernel.Columns[c].Name)
@@ -128,8 +142,9 @@ func (s *Sweep) Coordinate(index int64, axis int) int64 {
 func (s *Sweep) Point(index int64, dst kernel.Point) kernel.Point {
 	dst = append(dst[:0], s.Fixed...)
 	for i := range s.Axes {
-		dst[s.Axes[i].Param] = s.Axes[i].At(s.Coordinate(index, i))
+		s.Axes[i].Set(dst, s.Coordinate(index, i))
 	}
+	s.Derive(dst)
 	return dst
 }
 
@@ -148,8 +163,8 @@ func (s *Sweep) extent(c kernel.Condition) (some, all bool) {
 	for i, clause := range c {
 		everywhere := s.Kernel.Holds(c[i:i+1], p)
 		some = some || everywhere
-		if axis := s.Axis(clause.Param); axis >= 0 && clause.Word != "" && !clause.Absent {
-			for _, v := range s.Axes[axis].Values {
+		if a := s.Listed(s.Kernel.Param(clause.Param)); a != nil && clause.Word != "" && !clause.Absent {
+			for _, v := range a.Values {
 				some = some || v.Word == clause.Word
 				everywhere = everywhere && v.Word == clause.Word
 			}

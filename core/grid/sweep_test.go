@@ -130,7 +130,6 @@ func TestUnusableDescriptionsAreRefused(t *testing.T) {
 	}
 	for want, spoil := range map[string]func(*kernel.Description){
 		"kernel's name":     func(d *kernel.Description) { d.Name = "../model" },
-		"ignore case":       func(d *kernel.Description) { d.Params[1].Name = "A" },
 		"column curve":      func(d *kernel.Description) { d.Params[0].Name = "curve" },
 		"column status":     func(d *kernel.Description) { d.Columns[0].Name = "status" },
 		"both a parameter":  func(d *kernel.Description) { d.Columns[0].Name = "a" },

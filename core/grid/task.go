@@ -74,8 +74,7 @@ func (s *Sweep) CheckTask(t Task) error {
 		if len(p) != len(s.Fixed) {
 			return fmt.Errorf("a point has %d values, not %d", len(p), len(s.Fixed))
 		}
-		for i := range s.Axes {
-			a := &s.Axes[i]
+		for a := range s.listed() {
 			if err := CheckValue(&s.Kernel.Params[a.Param], p[a.Param]); err != nil {
 				return &ParamError{a.Name, err}
 			}
@@ -89,4 +88,17 @@ func (s *Sweep) CheckTask(t Task) error {
 		next = f.Row + 1
 	}
 	return nil
+}
+
+// SkipUnderived returns a task of listed points with those skipped that CheckDerived refuses. It is for a solver without a Driver.
+func (s *Sweep) SkipUnderived(t Task) Task {
+	given := t.Skip
+	t.Skip = slices.Clone(given)
+	for row, p := range t.Points {
+		if err := s.CheckDerived(p); err != nil && !slices.ContainsFunc(given, func(f Fault) bool { return f.Row == row }) {
+			t.Skip = append(t.Skip, NewFault(row, Outside, err.Error()))
+		}
+	}
+	slices.SortFunc(t.Skip, func(a, b Fault) int { return a.Row - b.Row })
+	return t
 }

@@ -38,7 +38,7 @@ func LayOut(s *grid.Sweep) Layout {
 		}
 		preferred = append(preferred, i)
 		switch a := &s.Axes[i]; {
-		case !a.Numeric() || a.Len() < 2 || name == "seed":
+		case !a.Numeric() || a.Len() < 2 || name == "seed" || len(a.Members) > 0:
 		case s.Kernel.Params[a.Param].Shape == kernel.Integer:
 			integer = append(integer, i)
 		case a.Len() > fewValues:

@@ -76,6 +76,9 @@ func (p Point) Title() string {
 	for _, f := range p.Sweep.Spec.Fixed {
 		words = append(words, f.Name+"="+grid.FormatValue(f.Value, p.Sweep.Kernel.Params[p.Sweep.Kernel.Param(f.Name)].Width))
 	}
+	for _, f := range p.Sweep.Spec.Formulas {
+		words = append(words, f.Name+"="+grid.FormatValue(p.Sweep.Fixed[p.Sweep.Kernel.Param(f.Name)], 0))
+	}
 	return strings.Join(words, " ")
 }
 

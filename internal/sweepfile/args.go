@@ -3,12 +3,13 @@ package sweepfile
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/phasescan/phasescan/core/grid"
 )
 
 // Parse reads a command's SWEEP: the path of a YAML file, or KERNEL NAME=VALUES....
@@ -23,16 +24,24 @@ func Parse(args []string) (*Draft, error) {
 	case len(args) > 1:
 		return nil, fmt.Errorf("a sweep file such as %s holds the whole sweep, so %q cannot follow it; put that in the file", args[0], args[1])
 	}
-	file, err := os.Open(args[0])
+	data, err := readAtMost(args[0], MaxBytes)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
-	if err != nil {
-		return nil, err
+	d, err := ParseYAML(args[0], data)
+	if err != nil || d.pointsPath == nil {
+		return d, err
 	}
-	return ParseYAML(args[0], data)
+	path, line := d.pointsPath.Value, d.pointsPath.Line
+	// A path starts from the sweep file's folder, unless that file is a pipe.
+	if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() && !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(args[0]), path)
+	}
+	d.pointsPath = nil
+	if err := d.ReadPoints(path); err != nil {
+		return nil, d.errorf(line, "%w", err)
+	}
+	return d, nil
 }
 
 // isFile tells a path from a kernel's name, which a run's directory often shares.
@@ -71,7 +80,7 @@ func argumentNode(text string) (*yaml.Node, error) {
 		}
 		return node, nil
 	}
-	items := scalars(strings.Split(text, ","))
+	items := scalars(grid.SplitItems(text))
 	if len(items) == 1 {
 		return items[0], nil
 	}

@@ -25,6 +25,10 @@ type Draft struct {
 	kernelLine int
 	entries    []entry
 	with       []*yaml.Node
+	zips       [][]*yaml.Node
+	// pointsPath names a table of points that has not been read into points.
+	pointsPath *yaml.Node
+	points     *pointsFile
 }
 
 // entry is one NAME=VALUES. The command line is turned into nodes too, with no line numbers.
@@ -55,6 +59,13 @@ func (d *Draft) Resolve(kernels []*kernel.Description, with ...string) (*grid.Sw
 	}
 	var spec grid.Spec
 	lines := map[string]int{}
+	zips, err := d.resolveZips(k)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.addPoints(&spec, k); err != nil {
+		return nil, err
+	}
 	for _, e := range d.entries {
 		p, err := findParam(k, e.name)
 		if err != nil {
@@ -64,9 +75,12 @@ func (d *Draft) Resolve(kernels []*kernel.Description, with ...string) (*grid.Sw
 			return nil, d.errorf(e.line, "%s: given twice; keep one, and to try several values list them, as in [0.5, 1]", p.Name)
 		}
 		lines[p.Name] = e.line
-		if err := addValues(&spec, p, e.value); err != nil {
+		if err := addValues(&spec, k, p, e.value, zips[p.Name] != nil); err != nil {
 			return nil, d.errorf(lineOf(err, e.line), "%s: %w", p.Name, err)
 		}
+	}
+	if err := d.zip(&spec, zips); err != nil {
+		return nil, err
 	}
 	for _, n := range slices.Concat(d.with, scalars(with)) {
 		c, err := findColumn(k, n.Value)

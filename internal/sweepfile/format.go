@@ -12,24 +12,36 @@ import (
 )
 
 // Format returns s as a sweep file that gives s again, with its defaults spelled
-// out and with the versions of its kernel and of the program.
+// out and with the versions of its kernel and of the program. A table of points belongs beside it: see WritePoints.
 func Format(s *grid.Sweep, programVersion string) []byte {
 	out := fmt.Appendf(nil, "kernel: %s\nparameters:\n", s.Kernel.Name)
-	for i := range s.Axes {
-		a := &s.Axes[i]
-		text := a.String()
-		if len(a.Values) > 0 {
-			items := make([]string, len(a.Values))
-			for j, v := range a.Values {
-				items[j] = yamlValue(v, 0)
+	var zips []string
+	for _, a := range s.Axes {
+		switch {
+		case len(a.Members) == 0:
+			out = appendAxis(out, s, &a)
+		case !a.IsTable():
+			var names []string
+			for _, m := range a.Members {
+				out, names = appendAxis(out, s, &m), append(names, m.Name)
 			}
-			text = "[" + strings.Join(items, ", ") + "]"
+			zips = append(zips, "["+strings.Join(names, ", ")+"]")
 		}
-		out = fmt.Appendf(out, "  %s: %s\n", a.Name, text)
+	}
+	for _, f := range s.Spec.Formulas {
+		out = fmt.Appendf(out, "  %s: %q\n", f.Name, f.Expression)
 	}
 	written := s.Spec
+	if written.Axes = slices.Clone(written.Axes); HasPoints(s) {
+		// Two rows show as well as a million which defaults can be given.
+		written.Axes[0].Members = slices.Clone(written.Axes[0].Members)
+		for i := range written.Axes[0].Members {
+			m := &written.Axes[0].Members[i]
+			m.Column = m.Column[:2]
+		}
+	}
 	for i, v := range s.Fixed {
-		if !v.Set {
+		if !v.Set || slices.ContainsFunc(s.Spec.Formulas, func(f grid.Formula) bool { return f.Name == s.Kernel.Params[i].Name }) {
 			continue
 		}
 		p, prefix := &s.Kernel.Params[i], ""
@@ -37,7 +49,7 @@ func Format(s *grid.Sweep, programVersion string) []byte {
 			// A default may be one that cannot be given, for want of a parameter that it needs.
 			spec := written
 			spec.Fixed = append(slices.Clip(spec.Fixed), grid.Setting{Name: p.Name, Value: v})
-			if same, err := grid.New(s.Kernel, spec); err == nil && same.ID() == s.ID() {
+			if same, err := grid.New(s.Kernel, spec); err == nil && slices.EqualFunc(same.Fixed, s.Fixed, grid.Equal) {
 				written = spec
 			} else {
 				prefix = "# "
@@ -45,10 +57,27 @@ func Format(s *grid.Sweep, programVersion string) []byte {
 		}
 		out = fmt.Appendf(out, "  %s%s: %s\n", prefix, p.Name, yamlValue(v, p.Width))
 	}
+	if len(zips) > 0 {
+		out = fmt.Appendf(out, "zip: [%s]\n", strings.Join(zips, ", "))
+	}
+	if HasPoints(s) {
+		out = fmt.Appendf(out, "points: %s\n", PointsFile)
+	}
 	if len(s.Spec.With) > 0 {
 		out = fmt.Appendf(out, "with: [%s]\n", strings.Join(s.Spec.With, ", "))
 	}
 	return fmt.Appendf(out, "versions:\n  kernel: %q\n  phasescan: %q\n", s.Kernel.Version, programVersion)
+}
+
+func appendAxis(out []byte, s *grid.Sweep, a *grid.Axis) []byte {
+	if len(a.Values) == 0 {
+		return fmt.Appendf(out, "  %s: %s\n", a.Name, a)
+	}
+	items := make([]string, len(a.Values))
+	for i, v := range a.Values {
+		items[i] = yamlValue(v, s.Kernel.Params[a.Param].Width)
+	}
+	return fmt.Appendf(out, "  %s: [%s]\n", a.Name, strings.Join(items, ", "))
 }
 
 var plainWord = regexp.MustCompile(`^\w+$`)

@@ -16,19 +16,23 @@ import (
 // span is a range as written. An empty part was not given.
 type span struct{ from, to, count, step, scale string }
 
-// readRange reads A..B:COUNT, A..B:COUNT:log or A..B:step=S.
-func readRange(text string) (grid.Axis, error) {
+// readRange reads A..B:COUNT, A..B:COUNT:log, A..B:step=S or a mapping.
+func readRange(n *yaml.Node) (grid.Axis, error) {
+	if n.Kind == yaml.MappingNode {
+		return readRangeMapping(n)
+	}
+	text := n.Value
 	if strings.Contains(text, "...") {
 		return grid.Axis{}, fmt.Errorf("three dots in %.60s could be misread; write two, and a digit on each side of a decimal point, as in 0..0.5:11", text)
 	}
-	if strings.Contains(text, ",") {
-		return grid.Axis{}, fmt.Errorf("the range %.60s holds a comma; write decimals with a point, and give one range only", text)
+	if len(grid.SplitItems(text)) > 1 {
+		return grid.Axis{}, fmt.Errorf("the range %.60s holds a comma; write decimals with a point, and put several ranges in brackets", text)
 	}
 	parts := strings.Split(text, ":")
 	var s span
 	s.from, s.to, _ = strings.Cut(parts[0], "..")
 	if len(parts) == 1 || len(parts) > 3 || strings.Contains(s.to, "..") || s.from == "" || s.to == "" {
-		return grid.Axis{}, fmt.Errorf("%.60s is not a whole range; write FROM..TO:COUNT, FROM..TO:COUNT:log or FROM..TO:step=STEP", text)
+		return grid.Axis{}, fmt.Errorf("%.60s is not a whole range; write FROM..TO:COUNT, FROM..TO:COUNT:log or FROM..TO:step=STEP, with a point for decimals", text)
 	}
 	if key, value, ok := strings.Cut(parts[1], "="); !ok {
 		s.count = parts[1]
@@ -82,7 +86,7 @@ func (s span) axis() (a grid.Axis, err error) {
 	case a.Log:
 		err = errors.New("a log range takes a count, not a step, as in 0.01..100:5:log")
 	default:
-		a.Count, err = countOfSteps(&a, s.step)
+		a.Count, err = countOfSteps(&a, s.step, isDecimal(s.from) && isDecimal(s.to) && isDecimal(s.step))
 	}
 	return a, err
 }
@@ -105,7 +109,8 @@ func countOf(a *grid.Axis, text string) (int64, error) {
 }
 
 // countOfSteps returns the number of points in a range whose step must lead exactly from end to end.
-func countOfSteps(a *grid.Axis, text string) (int64, error) {
+// Unless all three are decimals, as in 0..pi:step=pi/4, it may miss by their rounding.
+func countOfSteps(a *grid.Axis, text string, decimals bool) (int64, error) {
 	step, err := parseNumber(text)
 	if err != nil {
 		return 0, err
@@ -123,6 +128,10 @@ func countOfSteps(a *grid.Axis, text string) (int64, error) {
 	n := whole.Int64()
 	if steps.IsInt() {
 		return n + 1, nil
+	}
+	const rounding = 1e-14
+	if x, _ := steps.Float64(); !decimals && math.Abs(x-math.Round(x))*math.Abs(step) <= rounding*max(math.Abs(a.From), math.Abs(a.To)) {
+		return int64(math.Round(x)) + 1, nil
 	}
 	near := max(n, 1)
 	end, _ := from.Add(from, stride.Mul(stride, big.NewRat(near, 1))).Float64()

@@ -10,17 +10,24 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/phasescan/phasescan/core/expression"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
 )
 
-// addValues adds p to spec, as a fixed value or an axis.
-func addValues(spec *grid.Spec, p *kernel.Param, n *yaml.Node) error {
+// addValues adds p to spec, as a fixed value, an axis or a formula. A zipped axis keeps any value that it repeats.
+func addValues(spec *grid.Spec, k *kernel.Description, p *kernel.Param, n *yaml.Node, zipped bool) error {
 	n = target(n)
 	if isEmpty(n) || n.Kind == yaml.SequenceNode && len(n.Content) == 0 {
 		return fmt.Errorf("no value is given; give %s", grid.Accepts(p))
 	}
-	axis, err := readValues(p, n)
+	if formula, err := readFormula(k, p, n); err != nil {
+		return err
+	} else if formula != "" {
+		spec.Formulas = append(spec.Formulas, grid.Formula{Name: p.Name, Expression: formula})
+		return nil
+	}
+	axis, err := readValues(p, n, zipped)
 	if err != nil {
 		return err
 	}
@@ -33,30 +40,121 @@ func addValues(spec *grid.Spec, p *kernel.Param, n *yaml.Node) error {
 	return nil
 }
 
-func readValues(p *kernel.Param, n *yaml.Node) (grid.Axis, error) {
-	switch {
-	case p.Shape == kernel.List || p.Shape == kernel.Table:
-		v, err := readList(p, n)
-		return grid.Axis{Values: []kernel.Value{v}}, err
-	case n.Kind == yaml.MappingNode:
-		return readRangeMapping(n)
-	case n.Kind == yaml.ScalarNode && word(p, n.Value) == "" && strings.Contains(n.Value, ".."):
-		return readRange(n.Value)
+var (
+	hasName = regexp.MustCompile(`(^|[^\d.])[\pL∆_]`)
+	oneName = regexp.MustCompile(`^[\pL\d_]+$`)
+)
+
+// readFormula returns the text of an expression that reads other parameters, or "" if n is anything else.
+func readFormula(k *kernel.Description, p *kernel.Param, n *yaml.Node) (string, error) {
+	text := n.Value
+	if n.Kind != yaml.ScalarNode || isRange(p, n) || word(p, text) != "" || !hasName.MatchString(text) || len(grid.SplitItems(text)) > 1 || strings.Contains(text, ":") ||
+		p.Shape != kernel.Real && p.Shape != kernel.Integer {
+		return "", nil
 	}
+	e, err := expression.Parse(strings.ReplaceAll(text, "∆", "Δ"), func(name string) (int, string, error) {
+		read, err := findParam(k, name)
+		if err != nil {
+			return 0, "", err
+		}
+		return k.Param(read.Name), read.Name, nil
+	})
+	switch {
+	case err != nil && !oneName.MatchString(text) && !strings.HasPrefix(text, "."):
+		return "", err
+	case err != nil || len(e.Params) == 0: // A lone word that is no parameter is refused as a value.
+		return "", nil
+	}
+	return e.Text, nil
+}
+
+func isRange(p *kernel.Param, n *yaml.Node) bool {
+	return n.Kind == yaml.MappingNode || n.Kind == yaml.ScalarNode && word(p, n.Value) == "" && strings.Contains(n.Value, "..")
+}
+
+func readValues(p *kernel.Param, n *yaml.Node, zipped bool) (grid.Axis, error) {
 	nodes, err := items(n)
-	if err != nil {
+	switch {
+	case err != nil:
+		return grid.Axis{}, err
+	case (p.Shape == kernel.List || p.Shape == kernel.Table) && !holdsSeveral(p, n):
+		nodes = []*yaml.Node{n}
+	case len(nodes) == 1 && isRange(p, target(nodes[0])):
+		return readRange(target(nodes[0]))
+	}
+	if err := checkJoins(p, nodes); err != nil {
 		return grid.Axis{}, err
 	}
-	values := make([]kernel.Value, len(nodes))
-	for i, item := range nodes {
-		if values[i], err = readValue(p, item); err == nil {
-			err = grid.CheckValue(p, values[i])
-		}
-		if err != nil {
+	var values []kernel.Value
+	inRanges := map[float64]bool{}
+	for _, item := range nodes {
+		if values, err = appendItem(values, p, target(item), inRanges); err != nil {
 			return grid.Axis{}, at(item, err)
 		}
 	}
+	if !zipped {
+		// Ranges often meet or overlap, and a value counts where it first stands.
+		seen := map[float64]bool{}
+		values = slices.DeleteFunc(values, func(v kernel.Value) bool {
+			if v.Word != "" || !inRanges[v.Number] {
+				return false
+			}
+			again := seen[v.Number]
+			seen[v.Number] = true
+			return again
+		})
+	}
 	return grid.Axis{Values: values}, nil
+}
+
+// appendItem appends one value, or those of a range, which it also enters in inRanges.
+func appendItem(values []kernel.Value, p *kernel.Param, n *yaml.Node, inRanges map[float64]bool) ([]kernel.Value, error) {
+	if !isRange(p, n) {
+		v, err := readValue(p, n)
+		return append(values, v), err
+	}
+	a, err := readRange(n)
+	if err == nil {
+		a, err = grid.PrepareRange(p, a, false)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if a.Len() > int64(grid.MaxListed-len(values)) {
+		return nil, fmt.Errorf("joined ranges are over the limit of %d values; use fewer, or one range", grid.MaxListed)
+	}
+	for i := range a.Len() {
+		values, inRanges[a.At(i).Number] = append(values, a.At(i)), true
+	}
+	return values, nil
+}
+
+var wholeEnds = regexp.MustCompile(`^(\d+)\.\.(\d+)`)
+
+// checkJoins refuses 0,5..2:4, which makes more sense with a decimal comma.
+func checkJoins(p *kernel.Param, nodes []*yaml.Node) error {
+	for i := 1; i < len(nodes) && p.Shape == kernel.Real; i++ {
+		whole, ends := nodes[i-1].Value, wholeEnds.FindStringSubmatch(nodes[i].Value)
+		if ends == nil || !wholeNumber.MatchString(whole) {
+			continue
+		}
+		merged, _ := strconv.ParseFloat(whole+"."+ends[1], 64)
+		from, _ := strconv.ParseFloat(ends[1], 64)
+		if to, _ := strconv.ParseFloat(ends[2], 64); merged < to && to < from {
+			return at(nodes[i], fmt.Errorf("the comma in %s,%.40s could be a decimal one; write decimals with a point, as in %[1]s.%[3]s or %[3]s.0", whole, nodes[i].Value, ends[1]))
+		}
+	}
+	return nil
+}
+
+// holdsSeveral reports whether n is a list of values of a List or Table parameter, and not one such value.
+func holdsSeveral(p *kernel.Param, n *yaml.Node) bool {
+	return n.Kind == yaml.SequenceNode && slices.ContainsFunc(n.Content, func(item *yaml.Node) bool {
+		if item = target(item); p.Shape == kernel.Table && len(item.Content) > 0 {
+			return target(item.Content[0]).Kind == yaml.SequenceNode
+		}
+		return item.Kind == yaml.SequenceNode || word(p, item.Value) != ""
+	})
 }
 
 // items returns the items of a sequence, or else n alone.
@@ -106,29 +204,42 @@ func word(p *kernel.Param, text string) string {
 	return p.Words[i]
 }
 
-var startsAsWord = regexp.MustCompile(`^\pL`)
+// readValue reads one value that p takes: a word, a number, a list or a table.
+func readValue(p *kernel.Param, n *yaml.Node) (v kernel.Value, err error) {
+	switch n = target(n); {
+	case word(p, n.Value) != "":
+		return kernel.Named(word(p, n.Value)), nil
+	case n.Kind == yaml.ScalarNode && (p.Shape == kernel.Word && !strings.Contains(n.Value, ",") || isWord(n.Value)):
+		v = kernel.Named(n.Value)
+	case p.Shape == kernel.List || p.Shape == kernel.Table:
+		v, err = readList(p, n)
+	default:
+		var x float64
+		if x, err = readNumber(n); isDecimal(n.Value) {
+			v = kernel.Num(x)
+		} else {
+			v = grid.Computed(p, x)
+		}
+	}
+	if err != nil {
+		return v, err
+	}
+	return v, grid.CheckValue(p, v)
+}
 
-// readValue reads a number or a word.
-func readValue(p *kernel.Param, n *yaml.Node) (kernel.Value, error) {
-	n = target(n)
-	if w := word(p, n.Value); w != "" {
-		return kernel.Named(w), nil
+var wordForm = regexp.MustCompile(`^\pL[\pL\d_ .-]*$`)
+
+// isWord tells a word, which may be misspelt, from arithmetic.
+func isWord(text string) bool {
+	if !wordForm.MatchString(text) {
+		return false
 	}
-	if n.Kind == yaml.ScalarNode && (p.Shape == kernel.Word || startsAsWord.MatchString(n.Value)) && !strings.Contains(n.Value, ",") {
-		return kernel.Value{}, grid.CheckValue(p, kernel.Named(n.Value))
-	}
-	x, err := readNumber(n)
-	return kernel.Num(x), err
+	_, err := parseNumber(text)
+	return err != nil
 }
 
 // readList reads the value of a List or Table parameter.
 func readList(p *kernel.Param, n *yaml.Node) (kernel.Value, error) {
-	if n.Kind == yaml.MappingNode || strings.Contains(n.Value, "..") {
-		return kernel.Value{}, fmt.Errorf("cannot be swept; give %s", grid.Accepts(p))
-	}
-	if startsAsWord.MatchString(n.Value) {
-		return readValue(p, n)
-	}
 	rows := []*yaml.Node{n}
 	if p.Shape == kernel.Table && len(n.Content) > 0 && target(n.Content[0]).Kind == yaml.SequenceNode {
 		rows = n.Content
@@ -164,52 +275,4 @@ func readNumber(n *yaml.Node) (float64, error) {
 		return 0, errors.New("a number is needed here, not a list or a mapping; remove the inner brackets")
 	}
 	return parseNumber(n.Value)
-}
-
-var (
-	decimal     = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
-	leadingZero = regexp.MustCompile(`^[-+]?0\d`)
-	nonZero     = regexp.MustCompile(`^[^eE]*[1-9]`)
-)
-
-// parseNumber reads a plain decimal. YAML's own forms, such as 010 for eight, are refused.
-func parseNumber(text string) (float64, error) {
-	text = strings.ReplaceAll(strings.TrimSpace(text), "−", "-")
-	if !decimal.MatchString(text) {
-		return 0, notANumber(text)
-	}
-	if leadingZero.MatchString(text) {
-		return 0, fmt.Errorf("%.40s has a leading zero; write decimals with a point, as in 0.05, and no separator for thousands", text)
-	}
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || x == 0 && nonZero.MatchString(text) {
-		return 0, fmt.Errorf("%.40s is beyond double precision", text)
-	}
-	if x == 0 {
-		return 0, nil // never −0
-	}
-	return x, nil
-}
-
-// notANumber says what text may have meant.
-func notANumber(text string) error {
-	text = fmt.Sprintf("%.60s", text)
-	parts := strings.Split(text, ":")
-	switch {
-	case text == "":
-		return errors.New("a number is missing; look for a stray comma, or a space after one")
-	case strings.Contains(text, ".."):
-		return fmt.Errorf("the range %s cannot be part of a list; give one range, with a point for decimals and no brackets, or list every value", text)
-	case len(parts) == 3:
-		return fmt.Errorf("MATLAB and NumPy read %s differently; write %[2]s..%[4]s:step=%[3]s (MATLAB's meaning) or %[2]s..%[3]s:step=%[4]s (NumPy's, but with both ends)",
-			text, parts[0], parts[1], parts[2])
-	case len(parts) == 2:
-		return fmt.Errorf("write the range %s as %[2]s..%[3]s:COUNT or %[2]s..%[3]s:step=STEP", text, parts[0], parts[1])
-	case strings.Count(text, ",") == 1 && !strings.ContainsAny(text, ". "):
-		return fmt.Errorf("%s could be one number or two; write %s or [%s]", text, strings.Replace(text, ",", ".", 1), strings.Replace(text, ",", ", ", 1))
-	case strings.ContainsAny(text, ",; "):
-		values := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",; ", r) })
-		return fmt.Errorf("%q is not one number; a list takes brackets and commas, as in [%s]", text, strings.Join(values, ", "))
-	}
-	return fmt.Errorf("%q is not a number; write a decimal such as 0.25 or 1e-3, or a range such as 0..1:11", text)
 }

@@ -35,7 +35,7 @@ func ParseYAML(name string, data []byte) (*Draft, error) {
 	if root == nil || root.Kind != yaml.MappingNode {
 		return nil, d.errorf(0, fileShape)
 	}
-	sections, err := fields(root, "kernel", "parameters", "with", "versions")
+	sections, err := fields(root, "kernel", "parameters", "zip", "points", "with", "versions")
 	if err != nil {
 		return nil, d.errorf(lineOf(err, 0), "%w; %s", err, fileShape)
 	}
@@ -49,6 +49,16 @@ func ParseYAML(name string, data []byte) (*Draft, error) {
 		if with.Kind == yaml.SequenceNode {
 			d.with = with.Content
 		}
+	}
+	d.readZip(sections["zip"])
+	switch n := sections["points"]; {
+	case n == nil || isEmpty(n):
+	case n.Kind != yaml.ScalarNode:
+		return nil, d.errorf(n.Line, "points: give the path of a CSV file")
+	case strings.Contains(n.Value, "\n"):
+		d.points = &pointsFile{name + ", points", []byte(n.Value)}
+	default:
+		d.pointsPath = n
 	}
 	if n := sections["versions"]; n != nil {
 		versions, err := fields(n, "kernel", "phasescan")

@@ -34,8 +34,10 @@ func fields(s *grid.Sweep) []field {
 	var all []field
 	for i := range s.Kernel.Params {
 		p := &s.Kernel.Params[i]
-		if axis := s.Axis(p.Name); axis >= 0 {
-			all = append(all, axisField(p, &s.Axes[axis]))
+		if a := s.Listed(i); a != nil {
+			all = append(all, axisField(p, a))
+		} else if s.Formula(i) != "" {
+			all = append(all, derivedField(s, i))
 		} else if s.Fixed[i].Set {
 			all = append(all, fixedField(p, s.Fixed[i]))
 		}
@@ -51,13 +53,10 @@ func paramKind(p *kernel.Param) kind {
 }
 
 func axisField(p *kernel.Param, a *grid.Axis) field {
-	f := field{name: p.Name, kind: paramKind(p)}
-	at := func(i int64) float64 { return a.At(i).Number }
-	if !a.Numeric() {
-		f.kind, at = category, func(i int64) float64 { return float64(i) }
-		for _, v := range a.Values {
-			f.levels = append(f.levels, grid.FormatValue(v, 0))
-		}
+	levels, at := a.Cells()
+	f := field{name: p.Name, kind: paramKind(p), levels: levels}
+	if levels != nil {
+		f.kind = category
 	}
 	if a.Len() <= grid.MaxListed {
 		values := make([]float64, a.Len())
@@ -82,6 +81,18 @@ func axisField(p *kernel.Param, a *grid.Axis) field {
 		return cells
 	}
 	return f
+}
+
+func derivedField(s *grid.Sweep, param int) field {
+	_, at := s.Cells(param)
+	var cells []float64
+	return field{name: s.Kernel.Params[param].Name, kind: paramKind(&s.Kernel.Params[param]), cells: func(b *table.Batch) []float64 {
+		cells = cells[:0]
+		for row := range b.Len() {
+			cells = append(cells, at(b.Index(row)))
+		}
+		return cells
+	}}
 }
 
 func fixedField(p *kernel.Param, v kernel.Value) field {

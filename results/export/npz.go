@@ -3,9 +3,11 @@ package export
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/table"
 	"github.com/phasescan/phasescan/internal/replace"
 )
@@ -39,6 +41,9 @@ func (z *npz) addFixed(s *grid.Sweep) {
 			continue
 		case len(v.List) == 0:
 			cells, shape = []float64{v.Number}, nil
+		case p.Width == kernel.Square:
+			side := int64(math.Sqrt(float64(len(v.List))))
+			shape = []int64{side, side}
 		case p.Width > 0:
 			shape = []int64{int64(len(v.List) / p.Width), int64(p.Width)}
 		}
@@ -48,10 +53,17 @@ func (z *npz) addFixed(s *grid.Sweep) {
 
 // addAxis returns the function that writes the cells of an axis.
 func (z *npz) addAxis(ctx context.Context, s *grid.Sweep, a *grid.Axis) func() error {
-	f := axisField(&s.Kernel.Params[a.Param], a)
-	if f.kind == category {
-		z.addStrings(a.Name, f.levels, a.Len())
+	if !a.Numeric() {
+		texts := make([]string, a.Len())
+		for i := range texts {
+			texts[i] = a.Text(int64(i))
+		}
+		z.addStrings(a.Name, texts, a.Len())
 		return ctx.Err
+	}
+	f := field{kind: integer}
+	if len(a.Members) == 0 {
+		f.kind = paramKind(&s.Kernel.Params[a.Param])
 	}
 	m := z.add(a.Name, npyHeader(npyType(f.kind), a.Len()), a.Len()*npySize(f.kind))
 	return func() (err error) {
@@ -79,6 +91,11 @@ func (z *npz) addResults(ctx context.Context, t table.Table) func() error {
 		shape[i] = s.Axes[i].Len()
 	}
 	results := resultFields(s)
+	for _, param := range s.Derived() {
+		f := derivedField(s, param)
+		f.kind = number // which alone has room for NaN
+		results = append(results, f)
+	}
 	members := make([]*member, len(results))
 	for i, f := range results {
 		members[i] = z.add(f.name, npyHeader(npyType(f.kind), shape...), s.Len()*npySize(f.kind))
@@ -109,6 +126,9 @@ func writeNPZ(ctx context.Context, t table.Table, w *replace.Draft) error {
 	z.addFixed(s)
 	for i := range s.Axes {
 		fills = append(fills, z.addAxis(ctx, s, &s.Axes[i]))
+		for m := range s.Axes[i].Members {
+			fills = append(fills, z.addAxis(ctx, s, &s.Axes[i].Members[m]))
+		}
 	}
 	fills = append(fills, z.addResults(ctx, t))
 	for i, m := range z.members {

@@ -48,6 +48,11 @@ func choose(s *grid.Sweep, o Options) (*view, error) {
 		}
 	}
 	order, along := v.varying(slices.Concat(v.layout.Plane, v.layout.Others)...), v.varying(v.layout.Landscape)
+	if len(order) == 1 && len(along) == 0 && len(order[0].Members) > 0 {
+		if chosen, err := v.chooseScatter(order[0], o); chosen || err != nil {
+			return v, err
+		}
+	}
 	if profile := s.Column(v.layout.Figure.Profile); len(along) > 0 && profile >= 0 && o.X+o.Y+o.Value+string(o.Style) == "" {
 		if len(order) >= 2 && v.column(v.value).Type != kernel.Number {
 			v.landscapes = v.landscapeView(o.At, profile, order[0], order[1])
@@ -111,12 +116,7 @@ func (v *view) assign(order []*selection, o Options) error {
 		v.style = Map
 	}
 	if v.y == nil && v.x != nil {
-		if v.background = v.sweep.Column(kernel.PhaseColumn); !number {
-			v.background = v.value
-			v.value = slices.IndexFunc(v.sweep.Columns, func(c int) bool { return v.sweep.Kernel.Columns[c].Type == kernel.Number })
-		} else if v.background >= 0 && v.column(v.background).Type == kernel.Number {
-			v.background = -1
-		}
+		v.chooseBackground()
 	}
 	return nil
 }
@@ -150,4 +150,14 @@ func (v *view) limit() error {
 		return refuse("a figure holds at most %d panels, and as many curves", maxChosen)
 	}
 	return nil
+}
+
+// chooseBackground picks the column that colours a single curve, and a number for the curve if the value is none.
+func (v *view) chooseBackground() {
+	if v.background = v.sweep.Column(kernel.PhaseColumn); v.column(v.value).Type != kernel.Number {
+		v.background = v.value
+		v.value = slices.IndexFunc(v.sweep.Columns, func(c int) bool { return v.sweep.Kernel.Columns[c].Type == kernel.Number })
+	} else if v.background >= 0 && v.column(v.background).Type == kernel.Number {
+		v.background = -1
+	}
 }

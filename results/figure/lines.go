@@ -179,15 +179,11 @@ func (v *view) indexOf(p kernel.Point, ignored ...int) (int64, bool) {
 		if i == v.layout.Landscape || slices.Contains(ignored, i) {
 			continue
 		}
-		value := p[a.Param]
-		equal := func(o kernel.Value) bool { return o.Number == value.Number && o.Word == value.Word }
-		var coordinate int64
-		if a.Numeric() {
-			coordinate = a.Coordinate(nearest(a.Ruler, value.Number))
-		} else {
-			coordinate = int64(max(slices.IndexFunc(a.Values, equal), 0))
+		if a.find == nil {
+			a.find = a.Finder()
 		}
-		if !equal(a.At(coordinate)) {
+		coordinate := a.find(p)
+		if coordinate < 0 {
 			return 0, false
 		}
 		index += coordinate * a.Stride

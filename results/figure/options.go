@@ -77,9 +77,18 @@ func (v *view) findColumn(name string) (int, error) {
 	return c, nil
 }
 
+// isCalled reports whether a name stands for a parameter. An exact name wins, for a kernel that has both t and T.
+func (v *view) isCalled(param int, name string) bool {
+	if exact := v.sweep.Kernel.Param(name); exact >= 0 {
+		return exact == param
+	}
+	p := &v.sweep.Kernel.Params[param]
+	return slices.ContainsFunc(append([]string{p.Name}, p.Aliases...), func(n string) bool { return strings.EqualFold(n, name) })
+}
+
 func (v *view) findAxis(name string) (*selection, error) {
 	for _, a := range v.axes {
-		if slices.ContainsFunc(append([]string{a.Name}, a.param.Aliases...), func(n string) bool { return strings.EqualFold(n, name) }) {
+		if a.Param < 0 && strings.EqualFold(a.Name, name) || a.Param >= 0 && v.isCalled(a.Param, name) {
 			return a, nil
 		}
 	}
@@ -103,7 +112,7 @@ func (v *view) restrict(setting string) error {
 		return refuse("%s is restricted twice; give its values at once, as in %[1]s=1,2", a.Name)
 	}
 	var ranks []int64
-	for value := range strings.SplitSeq(values, ",") {
+	for _, value := range grid.SplitItems(values) {
 		rank, err := findRank(a.Ruler, strings.TrimSpace(value))
 		if err != nil {
 			return err
@@ -119,7 +128,8 @@ func findRank(r table.Ruler, value string) (int64, error) {
 	x, err := strconv.ParseFloat(value, 64)
 	if !r.Numeric() {
 		for i, v := range r.Values {
-			if v.Word == "" && err == nil && v.Number == x || v.Word != "" && strings.EqualFold(v.Word, value) {
+			text := strings.ReplaceAll(r.Text(int64(i)), " ", "")
+			if err == nil && grid.Equal(v, kernel.Num(x)) || strings.EqualFold(text, strings.ReplaceAll(value, " ", "")) {
 				return int64(i), nil
 			}
 		}

@@ -14,12 +14,16 @@ import (
 type selection struct {
 	table.Ruler
 	param *kernel.Param
-	axis  int
+	// params are the kernel's, among them those of the axis's members.
+	params []kernel.Param
+	axis   int
 	// ranks has the rank of each slot. It is nil until the axis is restricted, or the figure has chosen its values.
 	ranks []int64
 	// chosen is set if the user chose the ranks. In a binned axis, each slot also stands for the ranks nearest to its own.
 	chosen, binned bool
 	log            bool
+	// find is the axis's Finder, once it has been needed.
+	find func(kernel.Point) int64
 	// stride is the distance between slots in the view's cells.
 	stride int
 }
@@ -98,9 +102,10 @@ func (a *selection) scale() scale {
 		return s
 	}
 	s.min, s.max = -0.5, float64(len(a.ranks))-0.5
-	for _, rank := range a.ranks {
-		s.names = append(s.names, formatValue(a.param, a.At(a.Coordinate(rank))))
+	for slot := range a.ranks {
+		s.names = append(s.names, a.describe(slot, formatValue))
 	}
+	s.label = a.describe(0, func(p *kernel.Param, _ kernel.Value) string { return caption(p.Symbol, p.Name) })
 	return s
 }
 
@@ -121,8 +126,19 @@ func closest(values []float64, x float64) int {
 	return i
 }
 
-func (a *selection) setting(slot int) string {
-	return setting(a.param, a.At(a.Coordinate(a.ranks[slot])))
+func (a *selection) setting(slot int) string { return a.describe(slot, setting) }
+
+// describe returns the text of a slot's value, or those of its members' values.
+func (a *selection) describe(slot int, text func(*kernel.Param, kernel.Value) string) string {
+	coordinate := a.Coordinate(a.ranks[slot])
+	if len(a.Members) == 0 {
+		return text(a.param, a.At(coordinate))
+	}
+	var parts []string
+	for _, m := range a.Members {
+		parts = append(parts, text(&a.params[m.Param], m.At(coordinate)))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // setting returns such as "α = 0.1", with the last word of the parameter's label if that is a symbol.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/table"
 )
 
@@ -22,6 +23,8 @@ type view struct {
 	logValue          bool
 	// relative curves are drawn as differences from their value nearest to x = 0.
 	relative bool
+	// scatter, if set, replaces curves and maps.
+	scatter *scatter
 	// landscapes, or nil, is drawn beside this view.
 	landscapes *view
 
@@ -49,6 +52,8 @@ func New(ctx context.Context, t table.Table, o Options) (*Figure, error) {
 	switch {
 	case v.x == nil:
 		return v.listing(s.title), nil
+	case v.scatter != nil:
+		v.addScatter(s)
 	case v.style == Curves:
 		v.addCurves(s)
 	default:
@@ -64,7 +69,11 @@ func newView(s *grid.Sweep, at []string) (*view, error) {
 	v := &view{sweep: s, layout: table.LayOut(s), background: -1}
 	for i := range s.Axes {
 		a := &s.Axes[i]
-		v.axes = append(v.axes, &selection{Ruler: table.NewRuler(a), param: &s.Kernel.Params[a.Param], axis: i, log: a.Log})
+		param := &kernel.Param{Name: a.Name, Shape: kernel.Integer}
+		if len(a.Members) == 0 {
+			param = &s.Kernel.Params[a.Param]
+		}
+		v.axes = append(v.axes, &selection{Ruler: table.NewRuler(a), param: param, params: s.Kernel.Params, axis: i, log: a.Log})
 	}
 	for _, setting := range at {
 		if err := v.restrict(setting); err != nil {
@@ -79,6 +88,9 @@ func (v *view) title() string {
 	var parts []string
 	for _, f := range v.sweep.Spec.Fixed {
 		parts = append(parts, setting(&v.sweep.Kernel.Params[v.sweep.Kernel.Param(f.Name)], f.Value))
+	}
+	for _, f := range v.sweep.Spec.Formulas {
+		parts = append(parts, f.Name+" = "+strings.ReplaceAll(minus(f.Expression), "*", "·"))
 	}
 	for _, a := range v.axes {
 		switch {

@@ -109,7 +109,7 @@ func (w *Writer) format(param int, v kernel.Value) string {
 	switch axis := w.sweep.Axis(p.Name); {
 	case v.Word != "" || len(v.List) > 0 || axis >= 0 && !w.sweep.Axes[axis].Numeric():
 		return grid.FormatValue(v, p.Width)
-	case p.Shape == kernel.Integer && !slices.Contains(w.plane, axis):
+	case p.Shape == kernel.Integer && !slices.Contains(w.plane, axis) && v.Number == math.Trunc(v.Number):
 		return strconv.FormatInt(int64(v.Number), 10)
 	}
 	return cell.Real(v.Number)
@@ -182,25 +182,27 @@ func parseVertex(s *grid.Sweep, params []int, record []string) (Vertex, error) {
 	if v.Along < 0 {
 		return v, fmt.Errorf("%q is not an axis", tail[1])
 	}
-	for axis, a := range s.Axes {
-		column := slices.Index(params, a.Param)
-		if column < 0 {
+	for column, i := range params {
+		a := s.Listed(i)
+		if a == nil {
 			continue
 		}
-		text := record[3+column]
-		if x, err := strconv.ParseFloat(text, 64); err == nil && !slices.Contains(s.Kernel.Params[a.Param].Words, text) {
-			v.Point[a.Param] = kernel.Num(x)
+		param, text := s.Kernel.Params[i], record[3+column]
+		if x, err := strconv.ParseFloat(text, 64); err == nil && !slices.Contains(param.Words, text) {
+			v.Point[i] = kernel.Num(x)
+		} else if k := slices.IndexFunc(a.Values, func(v kernel.Value) bool { return grid.FormatValue(v, param.Width) == text }); k >= 0 {
+			v.Point[i] = a.Values[k]
 		} else {
-			v.Point[a.Param] = kernel.Named(name(text))
+			v.Point[i] = kernel.Named(name(text))
 		}
-		param := s.Kernel.Params[a.Param]
-		if axis == v.Along {
+		if i == s.Axes[v.Along].Param {
 			param.Shape = kernel.Real // A line may lie between two integers.
 		}
-		if err := grid.CheckValue(&param, v.Point[a.Param]); err != nil {
+		if err := grid.CheckValue(&param, v.Point[i]); err != nil {
 			return v, fmt.Errorf("%s %w", a.Name, err)
 		}
 	}
+	s.Derive(v.Point)
 	var err error
 	v.Error, err = strconv.ParseFloat(tail[0], 64)
 	return v, err

@@ -88,7 +88,7 @@ func choices(w http.ResponseWriter, _ *http.Request, t table.Table) error {
 		r := table.NewRuler(&s.Axes[i])
 		body.Axes[i].Name = r.Name
 		for _, rank := range table.Spread(r.Len(), offered) {
-			body.Axes[i].Values = append(body.Axes[i].Values, grid.FormatValue(r.At(r.Coordinate(rank)), 0))
+			body.Axes[i].Values = append(body.Axes[i].Values, r.Text(r.Coordinate(rank)))
 		}
 	}
 	return reply(w, body)
@@ -160,8 +160,9 @@ func (a *api) point(w http.ResponseWriter, r *http.Request, t table.Table) error
 	if !found {
 		return reply(w, cells)
 	}
-	for i := range s.Axes {
-		cells = append(cells, [2]string{s.Axes[i].Name, grid.FormatValue(s.Axes[i].At(s.Coordinate(index, i)), 0)})
+	for _, i := range s.Varying() {
+		p := &s.Kernel.Params[i]
+		cells = append(cells, [2]string{p.Name, grid.FormatValue(s.Point(index, nil)[i], p.Width)})
 	}
 	add := func(c *kernel.Column, x float64) {
 		switch {

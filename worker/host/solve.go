@@ -85,7 +85,7 @@ func (h *Host) attempt(ctx context.Context, s *grid.Sweep, t grid.Task, progress
 	}
 	c := h.child
 	if c.pointsOnly {
-		t = listPoints(s, t)
+		t = s.SkipUnderived(listPoints(s, t))
 	}
 	c.output.reset()
 	finish := c.watch(h.stall, progress)

@@ -2158,11 +2158,12 @@ func (x *KernelDescription_BlockRule) GetPoints() int64 {
 	return 0
 }
 
-// Setting gives a parameter one value.
+// Setting gives a parameter one value, or else an expression of other parameters such as "1-mu_scale".
 type SweepSpec_Setting struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Value         *Value                 `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	Expression    string                 `protobuf:"bytes,3,opt,name=expression,proto3" json:"expression,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2211,15 +2212,26 @@ func (x *SweepSpec_Setting) GetValue() *Value {
 	return nil
 }
 
+func (x *SweepSpec_Setting) GetExpression() string {
+	if x != nil {
+		return x.Expression
+	}
+	return ""
+}
+
 // Axis is a list of values, or else `count` points from `start` to `stop`, both included.
 type SweepSpec_Axis struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Values        []*Value               `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
-	Start         float64                `protobuf:"fixed64,3,opt,name=start,proto3" json:"start,omitempty"`
-	Stop          float64                `protobuf:"fixed64,4,opt,name=stop,proto3" json:"stop,omitempty"`
-	Count         int64                  `protobuf:"varint,5,opt,name=count,proto3" json:"count,omitempty"`
-	Log           bool                   `protobuf:"varint,6,opt,name=log,proto3" json:"log,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Name   string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Values []*Value               `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
+	Start  float64                `protobuf:"fixed64,3,opt,name=start,proto3" json:"start,omitempty"`
+	Stop   float64                `protobuf:"fixed64,4,opt,name=stop,proto3" json:"stop,omitempty"`
+	Count  int64                  `protobuf:"varint,5,opt,name=count,proto3" json:"count,omitempty"`
+	Log    bool                   `protobuf:"varint,6,opt,name=log,proto3" json:"log,omitempty"`
+	// Parameters whose values move together. An axis that has them has nothing else.
+	Members []*SweepSpec_Axis `protobuf:"bytes,7,rep,name=members,proto3" json:"members,omitempty"`
+	// In a member, the values of a table of points, or else their positions in `values`.
+	Column        []float64 `protobuf:"fixed64,8,rep,packed,name=column,proto3" json:"column,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2294,6 +2306,20 @@ func (x *SweepSpec_Axis) GetLog() bool {
 		return x.Log
 	}
 	return false
+}
+
+func (x *SweepSpec_Axis) GetMembers() []*SweepSpec_Axis {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+func (x *SweepSpec_Axis) GetColumn() []float64 {
+	if x != nil {
+		return x.Column
+	}
+	return nil
 }
 
 // Streak is the same fault on consecutive rows.
@@ -2548,22 +2574,27 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\aDoubles\x12\x16\n" +
 	"\x06values\x18\x01 \x03(\x01R\x06values\"4\n" +
 	"\x05Point\x12+\n" +
-	"\x06values\x18\x01 \x03(\v2\x13.phasescan.v1.ValueR\x06values\"\xb2\x04\n" +
+	"\x06values\x18\x01 \x03(\v2\x13.phasescan.v1.ValueR\x06values\"\xa2\x05\n" +
 	"\tSweepSpec\x125\n" +
 	"\x05fixed\x18\x01 \x03(\v2\x1f.phasescan.v1.SweepSpec.SettingR\x05fixed\x120\n" +
 	"\x04axes\x18\x02 \x03(\v2\x1c.phasescan.v1.SweepSpec.AxisR\x04axes\x12!\n" +
 	"\fwith_columns\x18\x03 \x03(\tR\vwithColumns\x12K\n" +
-	"\rrepeatability\x18\x04 \x01(\x0e2%.phasescan.v1.SweepSpec.RepeatabilityR\rrepeatability\x1aH\n" +
+	"\rrepeatability\x18\x04 \x01(\x0e2%.phasescan.v1.SweepSpec.RepeatabilityR\rrepeatability\x1ah\n" +
 	"\aSetting\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
-	"\x05value\x18\x02 \x01(\v2\x13.phasescan.v1.ValueR\x05value\x1a\x99\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x13.phasescan.v1.ValueR\x05value\x12\x1e\n" +
+	"\n" +
+	"expression\x18\x03 \x01(\tR\n" +
+	"expression\x1a\xe9\x01\n" +
 	"\x04Axis\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x06values\x18\x02 \x03(\v2\x13.phasescan.v1.ValueR\x06values\x12\x14\n" +
 	"\x05start\x18\x03 \x01(\x01R\x05start\x12\x12\n" +
 	"\x04stop\x18\x04 \x01(\x01R\x04stop\x12\x14\n" +
 	"\x05count\x18\x05 \x01(\x03R\x05count\x12\x10\n" +
-	"\x03log\x18\x06 \x01(\bR\x03log\"f\n" +
+	"\x03log\x18\x06 \x01(\bR\x03log\x126\n" +
+	"\amembers\x18\a \x03(\v2\x1c.phasescan.v1.SweepSpec.AxisR\amembers\x12\x16\n" +
+	"\x06column\x18\b \x03(\x01R\x06column\"f\n" +
 	"\rRepeatability\x12\x1d\n" +
 	"\x19REPEATABILITY_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13REPEATABILITY_EXACT\x10\x01\x12\x1d\n" +
@@ -2697,18 +2728,19 @@ var file_phasescan_v1_kernel_proto_depIdxs = []int32{
 	24, // 34: phasescan.v1.KernelDescription.BlockRule.when:type_name -> phasescan.v1.KernelDescription.Clause
 	12, // 35: phasescan.v1.SweepSpec.Setting.value:type_name -> phasescan.v1.Value
 	12, // 36: phasescan.v1.SweepSpec.Axis.values:type_name -> phasescan.v1.Value
-	19, // 37: phasescan.v1.PackedRows.Streak.first:type_name -> phasescan.v1.Fault
-	4,  // 38: phasescan.v1.KernelService.Describe:input_type -> phasescan.v1.DescribeRequest
-	6,  // 39: phasescan.v1.KernelService.Open:input_type -> phasescan.v1.OpenRequest
-	8,  // 40: phasescan.v1.KernelService.Solve:input_type -> phasescan.v1.SolveRequest
-	5,  // 41: phasescan.v1.KernelService.Describe:output_type -> phasescan.v1.DescribeResponse
-	7,  // 42: phasescan.v1.KernelService.Open:output_type -> phasescan.v1.OpenResponse
-	9,  // 43: phasescan.v1.KernelService.Solve:output_type -> phasescan.v1.SolveResponse
-	41, // [41:44] is the sub-list for method output_type
-	38, // [38:41] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	31, // 37: phasescan.v1.SweepSpec.Axis.members:type_name -> phasescan.v1.SweepSpec.Axis
+	19, // 38: phasescan.v1.PackedRows.Streak.first:type_name -> phasescan.v1.Fault
+	4,  // 39: phasescan.v1.KernelService.Describe:input_type -> phasescan.v1.DescribeRequest
+	6,  // 40: phasescan.v1.KernelService.Open:input_type -> phasescan.v1.OpenRequest
+	8,  // 41: phasescan.v1.KernelService.Solve:input_type -> phasescan.v1.SolveRequest
+	5,  // 42: phasescan.v1.KernelService.Describe:output_type -> phasescan.v1.DescribeResponse
+	7,  // 43: phasescan.v1.KernelService.Open:output_type -> phasescan.v1.OpenResponse
+	9,  // 44: phasescan.v1.KernelService.Solve:output_type -> phasescan.v1.SolveResponse
+	42, // [42:45] is the sub-list for method output_type
+	39, // [39:42] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_phasescan_v1_kernel_proto_init() }

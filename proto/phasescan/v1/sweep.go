@@ -40,28 +40,42 @@ func DecodePoints(m []*Point) []kernel.Point {
 
 // EncodeSpec returns the message of s.
 func EncodeSpec(s grid.Spec) *SweepSpec {
-	return &SweepSpec{
-		WithColumns: s.With, Repeatability: SweepSpec_Repeatability(s.Repeatability),
-		Fixed: each(s.Fixed, func(f grid.Setting) *SweepSpec_Setting {
-			return &SweepSpec_Setting{Name: f.Name, Value: EncodeValue(f.Value)}
-		}),
-		Axes: each(s.Axes, func(a grid.Axis) *SweepSpec_Axis {
-			return &SweepSpec_Axis{Name: a.Name, Values: each(a.Values, EncodeValue), Start: a.From, Stop: a.To, Count: a.Count, Log: a.Log}
-		}),
+	m := &SweepSpec{WithColumns: s.With, Repeatability: SweepSpec_Repeatability(s.Repeatability), Axes: each(s.Axes, encodeAxis)}
+	for _, f := range s.Fixed {
+		m.Fixed = append(m.Fixed, &SweepSpec_Setting{Name: f.Name, Value: EncodeValue(f.Value)})
+	}
+	// A reader that knows no formulas refuses a setting without a value, where it would skip an unknown field.
+	for _, f := range s.Formulas {
+		m.Fixed = append(m.Fixed, &SweepSpec_Setting{Name: f.Name, Expression: f.Expression})
+	}
+	return m
+}
+
+func encodeAxis(a grid.Axis) *SweepSpec_Axis {
+	return &SweepSpec_Axis{
+		Name: a.Name, Values: each(a.Values, EncodeValue), Start: a.From, Stop: a.To, Count: a.Count, Log: a.Log,
+		Members: each(a.Members, encodeAxis), Column: a.Column,
+	}
+}
+
+func decodeAxis(m *SweepSpec_Axis) grid.Axis {
+	return grid.Axis{
+		Name: m.GetName(), Values: each(m.GetValues(), (*Value).Decode), From: m.GetStart(), To: m.GetStop(), Count: m.GetCount(), Log: m.GetLog(),
+		Members: each(m.GetMembers(), decodeAxis), Column: m.GetColumn(),
 	}
 }
 
 // Decode returns the spec, which grid.New checks.
 func (m *SweepSpec) Decode() grid.Spec {
-	return grid.Spec{
-		With: m.GetWithColumns(), Repeatability: grid.Repeatability(m.GetRepeatability()),
-		Fixed: each(m.GetFixed(), func(f *SweepSpec_Setting) grid.Setting {
-			return grid.Setting{Name: f.GetName(), Value: f.GetValue().Decode()}
-		}),
-		Axes: each(m.GetAxes(), func(a *SweepSpec_Axis) grid.Axis {
-			return grid.Axis{Name: a.GetName(), Values: each(a.GetValues(), (*Value).Decode), From: a.GetStart(), To: a.GetStop(), Count: a.GetCount(), Log: a.GetLog()}
-		}),
+	s := grid.Spec{With: m.GetWithColumns(), Repeatability: grid.Repeatability(m.GetRepeatability()), Axes: each(m.GetAxes(), decodeAxis)}
+	for _, f := range m.GetFixed() {
+		if f.GetExpression() != "" {
+			s.Formulas = append(s.Formulas, grid.Formula{Name: f.GetName(), Expression: f.GetExpression()})
+		} else {
+			s.Fixed = append(s.Fixed, grid.Setting{Name: f.GetName(), Value: f.GetValue().Decode()})
+		}
 	}
+	return s
 }
 
 // EncodeSweep returns the message of s.
