@@ -49,7 +49,6 @@ func (f *coordinatorFlags) configure(s *scan.Service) error {
 	if s.Network = f.network; f.wantsPage() && !onTerminal() {
 		s.Writes = []string{rundir.LinkFile}
 	}
-	collectLessOften()
 	return nil
 }
 

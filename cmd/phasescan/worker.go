@@ -89,7 +89,6 @@ that it has started.`,
 				stopping, cancel = context.WithTimeout(stopping, deadline)
 				defer cancel()
 			}
-			collectLessOften()
 			// The children solve, and this process only relays. Threads that it does not need would take turns at waking.
 			runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 1+options.Threads/4))
 			options.Drain = stopping.Done()
