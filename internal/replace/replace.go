@@ -51,7 +51,7 @@ func replace(path string, write func(*Draft) error) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name()) //nolint:errcheck // It is gone after a successful replacement.
+	defer os.Remove(file.Name()) // It is gone after a successful replacement.
 	defer file.Close()
 	if old, err := os.Stat(path); err == nil {
 		_ = file.Chmod(old.Mode().Perm()) // Some filesystems have no permissions.

@@ -45,7 +45,7 @@ func writeZip(ctx context.Context, w io.Writer, scratch *os.File, members []*mem
 			return fmt.Errorf("%s has %d bytes, not %d", m.name, m.written, m.size)
 		}
 		content, err := z.CreateRaw(&zip.FileHeader{
-			Name: m.name, Method: zip.Store, ModifiedDate: epoch, CreatorVersion: version, ReaderVersion: version,
+			Name: m.name, Method: zip.Store, ModifiedDate: epoch, CreatorVersion: version, ReaderVersion: version, //nolint:staticcheck // CreateRaw ignores Modified.
 			CRC32: m.crc, CompressedSize64: uint64(m.size), UncompressedSize64: uint64(m.size),
 		})
 		for left := m.size; left > 0 && err == nil; left -= writeBuffer {
