@@ -129,7 +129,7 @@ func (a sweepService) GetSweep(_ context.Context, r *pb.GetSweepRequest) (*pb.Ge
 	if err != nil {
 		return nil, withCode(err)
 	}
-	return &pb.GetSweepResponse{Sweep: pb.EncodeSweep(s.grid), Yaml: s.Source()}, nil
+	return &pb.GetSweepResponse{Sweep: pb.EncodeSweep(s.Sweep()), Yaml: s.Source()}, nil
 }
 
 func (a sweepService) ReadRows(ctx context.Context, r *pb.ReadRowsRequest) (*pb.ReadRowsResponse, error) {

@@ -76,10 +76,13 @@ func (c *Coordinator) submit(g *grid.Sweep, options *pb.SweepOptions) (*sweep, e
 	if proto.Size(options) == 0 {
 		options = nil
 	}
-	if s.active() && proto.Equal(options, s.Plan().GetOptions()) {
+	if s.active() && proto.Equal(options, s.Plan().GetOptions()) && g.Spec.Refinement.Equal(s.Sweep().Spec.Refinement) {
 		return s, nil
 	}
-	return s, c.amend(s, func(p *pb.StoreRecord_Plan) { p.Cancelled, p.Options = false, options })
+	return s, c.amend(s, func(p *pb.StoreRecord_Plan) {
+		p.Cancelled, p.Options = false, options
+		s.PlanRefinement(p, g)
+	})
 }
 
 // apply cancels or resumes a sweep.

@@ -113,17 +113,28 @@ func (p *pool) sendOutbox(ctx context.Context, out *outbox, stream pb.WorkServic
 
 func (p *pool) task(ctx context.Context, l *lease) *pb.KernelTask {
 	task := &pb.KernelTask{FirstBlock: l.Blocks.First, BlockCount: l.Blocks.Len(), BudgetNanos: int64(l.Budget)}
-	if l.job.points != nil {
-		task.Points = pb.EncodePoints(l.job.points[l.Blocks.First:l.Blocks.End])
-	} else if len(l.job.sources) > 0 {
-		known, err := reuse.Look(ctx, l.job.sweep.grid, l.Blocks, l.job.sources)
-		if err != nil && ctx.Err() == nil {
-			p.log.Warn("points that cannot be read are solved again", "error", err)
-		}
-		task.Omit = known.Omit
-		p.mu.Lock()
-		l.known = known
-		p.mu.Unlock()
+	var (
+		j     = l.job
+		known *reuse.Known
+		err   error
+	)
+	if j.points != nil {
+		task.Points = pb.EncodePoints(j.points[l.Blocks.First:l.Blocks.End])
 	}
+	switch {
+	case len(j.sources) == 0:
+		return task
+	case j.points != nil:
+		known, err = reuse.LookListed(ctx, j.sweep.grid, j.points[l.Blocks.First:l.Blocks.End], j.sources)
+	default:
+		known, err = reuse.Look(ctx, j.sweep.grid, l.Blocks, j.sources)
+	}
+	if err != nil && ctx.Err() == nil {
+		p.log.Warn("points that cannot be read are solved again", "error", err)
+	}
+	task.Omit = known.Omit
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	l.known = known
 	return task
 }

@@ -72,6 +72,7 @@ func running(run *Run) policy {
 				if run.Options != nil {
 					p.Options = run.Options
 				}
+				s.PlanRefinement(p, run.Sweep)
 				if run.Retry && s.HasFailures() {
 					p.Attempt++
 				}

@@ -156,6 +156,9 @@ func (p *pool) accept(w *session, m *pb.WorkRequest_Result) error {
 		if err := shard.Check(l.job.sweep.grid); err != nil {
 			return err
 		}
+		if b := shard.Blocks; l.job.points != nil && b.End <= int64(len(l.job.points)) {
+			shard.Digests = store.Digests(l.job.points[b.First:b.End])
+		}
 		known.Fill(&shard)
 		result.Job, result.Bytes = l.job.id, shard.Bytes()
 	}

@@ -113,10 +113,13 @@ func (s *sweep) solve(ctx context.Context, sources []*reuse.Source) error {
 		return err
 	}
 	s.setState(pb.SweepState_SWEEP_STATE_REFINING, "")
+	if s.WasRefined() { // Other lines of the same sweep share many of their points.
+		sources = append(reuse.Sources(s.grid, []*store.Sweep{s.stored}), sources...)
+	}
 	var solver boundary.Solver
 	if !s.Plan().GetOptions().GetNoRefine() {
 		solver = func(ctx context.Context, _ int, points []kernel.Point) (*grid.Rows, error) {
-			j := &job{sweep: s, list: store.ListOf(points), points: points}
+			j := &job{sweep: s, list: store.ListOf(points), points: points, sources: sources}
 			if err := s.pool.compute(ctx, j, int64(len(points))); err != nil {
 				return nil, err
 			}

@@ -31,7 +31,7 @@ func (p *Plan) Batch(slurm launch.Slurm, o Options) (*launch.Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	batch, err := slurm.Scan(dir, sweepfile.Format(p.Grid, Version()), flags)
+	batch, err := slurm.Scan(dir, sweepfile.AppendRefinement(sweepfile.Format(p.Grid, Version()), p.Grid), flags)
 	return batch, badInput(err)
 }
 

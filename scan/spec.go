@@ -20,6 +20,10 @@ type Spec struct {
 	Zip []string
 	// Points is the path of a CSV file of points, which are crossed with the axes in Params.
 	Points string
+	// Precision is how finely lines are placed, as a share of an axis's range, or 0 for the default.
+	Precision float64
+	// Plane names the one or two axes in which lines are found, if not those of the kernel's figure.
+	Plane []string
 	// With names the costly columns that a sweep also computes.
 	With []string
 	// Plugin is the path of the program or Python file that has the kernel, unless that is built in.
@@ -47,6 +51,7 @@ func (s Spec) draft() (*sweepfile.Draft, error) {
 	for _, names := range s.Zip {
 		draft.Zip(names)
 	}
+	draft.Refine(grid.Refinement{Precision: s.Precision, Plane: s.Plane})
 	if s.Points != "" {
 		err = draft.ReadPoints(s.Points)
 	}

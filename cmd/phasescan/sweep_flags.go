@@ -27,10 +27,12 @@ func pluginFlag(cmd *cobra.Command, path *string) {
 
 // sweepFlags are the flags of a command that takes a SWEEP.
 type sweepFlags struct {
-	plugin string
-	with   []string
-	zip    []string
-	points string
+	plugin    string
+	with      []string
+	zip       []string
+	points    string
+	precision float64
+	plane     []string
 }
 
 func (f *sweepFlags) register(cmd *cobra.Command) {
@@ -38,12 +40,14 @@ func (f *sweepFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.with, "with", nil, "also compute this costly `COLUMN`")
 	cmd.Flags().StringArrayVar(&f.zip, "zip", nil, "move the values of these `NAMES`, such as N,T, together")
 	cmd.Flags().StringVar(&f.points, "points", "", "solve the points in this CSV `FILE`, crossed with any other axes")
+	cmd.Flags().Float64Var(&f.precision, "precision", 0, "place lines to this `SHARE` of an axis's range (default 1e-6, or 2e-3 for Monte Carlo)")
+	cmd.Flags().StringSliceVar(&f.plane, "plane", nil, "find and draw lines in these one or two `AXES`, such as alpha,T")
 	cmd.ValidArgsFunction = completeSweep
 }
 
 // spec returns the SWEEP in args.
 func (f *sweepFlags) spec(args []string) scan.Spec {
-	spec := scan.Spec{Plugin: f.plugin, With: f.with, Zip: f.zip, Points: f.points}
+	spec := scan.Spec{Plugin: f.plugin, With: f.with, Zip: f.zip, Points: f.points, Precision: f.precision, Plane: f.plane}
 	if len(args) > 0 {
 		spec.Kernel, spec.Params = args[0], args[1:]
 	}

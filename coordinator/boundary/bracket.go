@@ -1,5 +1,7 @@
 package boundary
 
+import "cmp"
+
 import (
 	"slices"
 
@@ -23,9 +25,9 @@ func (r *row) ends(b bracket) (lo, hi float64) { return r.samples[b.lo].at, r.sa
 // limit returns the width at which the search for the line of c is over.
 func (r *row) limit(c *classifier, b bracket) float64 {
 	if c.noisy {
-		return r.width(noisyPrecision, r.samples[b.lo].at)
+		return r.width(cmp.Or(r.asked, noisyPrecision), r.samples[b.lo].at)
 	}
-	return r.width(Precision, r.samples[b.lo].at)
+	return r.width(cmp.Or(r.asked, Precision), r.samples[b.lo].at)
 }
 
 // brackets returns the changes that c sees from sample first to sample last, to and from absent stretches too.

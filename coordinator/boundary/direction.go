@@ -1,6 +1,7 @@
 package boundary
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/phasescan/phasescan/core/grid"
@@ -10,7 +11,7 @@ import (
 
 // Fractions of an axis's range.
 const (
-	// Precision is how closely lines are located.
+	// Precision is how closely lines are located, unless the sweep says.
 	Precision = 1e-6
 	// noisyPrecision is where the search stops when each point is a Monte Carlo run.
 	noisyPrecision = 2e-3
@@ -34,13 +35,15 @@ type direction struct {
 	// A cell spans this many steps of the grid, and the last one perhaps fewer.
 	stepsPerCell int64
 	cells        int
+	// asked is the precision that the sweep asks for, or 0.
+	asked float64
 }
 
 func newDirection(s *grid.Sweep, plane []int, along int) *direction {
 	a := &s.Axes[plane[along]]
 	d := &direction{
 		Ruler: table.NewRuler(a), along: along, axis: plane[along],
-		ordered: true, integer: s.Kernel.Params[a.Param].Shape == kernel.Integer, stepsPerCell: 1,
+		ordered: true, integer: s.Kernel.Params[a.Param].Shape == kernel.Integer, stepsPerCell: 1, asked: s.Spec.Refinement.Precision,
 	}
 	steps := d.Len() - 1
 	d.min, d.max = d.Number(0), d.Number(steps)
@@ -64,6 +67,14 @@ func (d *direction) width(fraction, x float64) float64 {
 	const roundingFloor = 1e-14
 	return max(0.9*fraction*span, roundingFloor*math.Abs(x))
 }
+
+// finest returns the least distance near x that is told apart, however coarsely lines are placed.
+func (d *direction) finest(x float64) float64 {
+	return d.width(min(cmp.Or(d.asked, Precision), Precision), x)
+}
+
+// endWidth is width, for a search that is never finer than the lines themselves.
+func (d *direction) endWidth(fraction, x float64) float64 { return d.width(max(fraction, d.asked), x) }
 
 // spacing returns the distance between the grid's points near x.
 func (d *direction) spacing(x float64) float64 {

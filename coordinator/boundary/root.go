@@ -10,7 +10,7 @@ func (r *row) secant(c *classifier, b bracket) (float64, bool) {
 	}
 	lo, hi := r.ends(b)
 	f, g := c.height(&r.samples[b.lo]), c.height(&r.samples[b.hi])
-	x, margin := lo+(hi-lo)*(f/(f-g)), r.width(Precision, lo)/2
+	x, margin := lo+(hi-lo)*(f/(f-g)), r.finest(lo)/2
 	return min(max(x, lo), hi), x >= lo-margin && x <= hi+margin && !math.IsInf(f-g, 0)
 }
 
@@ -22,7 +22,7 @@ func (r *row) secant(c *classifier, b bracket) (float64, bool) {
 func (r *row) root(c *classifier, b bracket) (float64, bool) {
 	x, ok := r.secant(c, b)
 	lo, hi := r.ends(b)
-	if near := r.width(Precision, lo); !ok || c.noisy || r.samples[b.lo].origin == fromGrid && x-lo < near || r.samples[b.hi].origin == fromGrid && hi-x < near {
+	if near := r.finest(lo); !ok || c.noisy || r.samples[b.lo].origin == fromGrid && x-lo < near || r.samples[b.hi].origin == fromGrid && hi-x < near {
 		return x, ok && !c.noisy
 	}
 	var a, other, third *sample

@@ -71,7 +71,7 @@ func (p *plan) searchBeforeEnd(s *search, b bracket) {
 	lo, hi := &s.samples[b.lo], &s.samples[b.hi]
 	// Where the phase changes too, its own search brings samples up to the end of the column.
 	if (b.low == absent || b.high == absent) && b.hi == b.lo+1 && p.phaseOf(lo) == p.phaseOf(hi) {
-		limit := s.width(endPrecision, lo.at)
+		limit := s.endWidth(endPrecision, lo.at)
 		if p.noisy {
 			limit = s.spacing(lo.at) / 3
 		}

@@ -33,7 +33,7 @@ func (p *plan) readStated(r *row, c *classifier) []*crossing {
 	var all []*crossing
 	for i := range r.samples {
 		s := &r.samples[i]
-		at, uncertainty := s.cells[c.cell], max(statedSigmas*c.error(s), r.width(Precision, s.at))
+		at, uncertainty := s.cells[c.cell], max(statedSigmas*c.error(s), r.finest(s.at))
 		if !c.statesNear(s, &r.samples[max(i-1, 0)]) && !c.statesNear(s, &r.samples[min(i+1, len(r.samples)-1)]) || at < r.min || at > r.max {
 			continue
 		}

@@ -260,7 +260,7 @@ func (t *tracer) shortestStep() float64 {
 	}
 	for axis, d := range t.directions {
 		lo, hi := d.node(t.cell[axis]), d.node(t.cell[axis]+1)
-		shortest = min(shortest, d.width(precision, lo)/(hi-lo))
+		shortest = min(shortest, d.endWidth(precision, lo)/(hi-lo))
 	}
 	return max(shortest, stepInErrors*t.error)
 }

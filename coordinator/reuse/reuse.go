@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/phasescan/phasescan/coordinator/span"
 	"github.com/phasescan/phasescan/coordinator/store"
@@ -19,6 +20,9 @@ type Source struct {
 	stored  *store.Sweep
 	columns []int // in the source, of each of the sweep's
 	find    func(kernel.Point) int64
+	// refined holds the points that refined its lines, once they are needed.
+	refined     map[store.Digest]storedRow
+	readRefined sync.Once
 }
 
 // Sources returns those of the candidates that have g's kernel version, settings and columns.
@@ -60,15 +64,36 @@ type Known struct {
 
 func (k *Known) has(row int) bool { return grid.Task{Omit: k.Omit}.Omits(row) }
 
-// Look looks the points of some blocks of g up in its sources. Failed points are not
-// worth copying. Even after an error, the result is good for the rows that it has.
+func newKnown(g *grid.Sweep, rows int) *Known {
+	k := &Known{Omit: make([]byte, (rows+7)/8), values: grid.Rows{Errors: make([]float64, rows)}}
+	for range g.Columns {
+		k.values.Values = append(k.values.Values, make([]float64, rows))
+	}
+	return k
+}
+
+// copyRow takes a row from a source's results. A failed point is not worth copying.
+func (k *Known) copyRow(row int, r *Source, from *grid.Rows, at int) {
+	status, message := from.StatusAt(at)
+	if status == grid.Failed {
+		return
+	}
+	k.Omit[row/8] |= 1 << (row % 8)
+	k.values.Errors[row] = from.ErrorAt(at)
+	for i, column := range r.columns {
+		k.values.Values[i][row] = from.Values[column][at]
+	}
+	if status != grid.OK {
+		k.values.Faults = append(k.values.Faults, grid.Fault{Row: row, Status: status, Message: message})
+	}
+}
+
+// Look looks the points of some blocks of g up in its sources.
+// Even after an error, the result is good for the rows that it has.
 func Look(ctx context.Context, g *grid.Sweep, blocks span.Span, sources []*Source) (_ *Known, err error) {
 	start := g.Start(blocks.First)
 	indices := make([]int64, g.Start(blocks.End)-start)
-	k := &Known{Omit: make([]byte, (len(indices)+7)/8), values: grid.Rows{Errors: make([]float64, len(indices))}}
-	for range g.Columns {
-		k.values.Values = append(k.values.Values, make([]float64, len(indices)))
-	}
+	k := newKnown(g, len(indices))
 	var point kernel.Point
 	for _, r := range sources {
 		for row := range indices {
@@ -77,20 +102,7 @@ func Look(ctx context.Context, g *grid.Sweep, blocks span.Span, sources []*Sourc
 				indices[row] = r.find(point)
 			}
 		}
-		err = errors.Join(err, r.stored.Lookup(ctx, indices, func(row int, from *grid.Rows, at int) {
-			status, message := from.StatusAt(at)
-			if status == grid.Failed {
-				return
-			}
-			k.Omit[row/8] |= 1 << (row % 8)
-			k.values.Errors[row] = from.ErrorAt(at)
-			for i, column := range r.columns {
-				k.values.Values[i][row] = from.Values[column][at]
-			}
-			if status != grid.OK {
-				k.values.Faults = append(k.values.Faults, grid.Fault{Row: row, Status: status, Message: message})
-			}
-		}))
+		err = errors.Join(err, r.stored.Lookup(ctx, indices, func(row int, from *grid.Rows, at int) { k.copyRow(row, r, from, at) }))
 	}
 	return k, err
 }

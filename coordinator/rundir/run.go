@@ -83,6 +83,7 @@ func (d *Dir) CreateRun() (*store.Sweep, error) {
 	if err != nil {
 		source = string(sweepfile.Format(g, d.use.Version))
 	}
+	source = string(sweepfile.AppendRefinement([]byte(source), g))
 	// The list of written files must name the sweep before it exists, or a kill would leave one that looks submitted.
 	d.written.Run = g.ID()
 	if err := d.writePoints(); err != nil {

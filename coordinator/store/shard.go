@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"math"
 	"sort"
 	"sync"
 	"time"
@@ -26,11 +25,7 @@ func ListOf(points []kernel.Point) List {
 	hash := sha256.New()
 	var b []byte
 	for _, p := range points {
-		b = b[:0]
-		for _, v := range p {
-			b = binary.LittleEndian.AppendUint64(b, math.Float64bits(v.Number))
-			b = append(append(b, v.Word...), 0)
-		}
+		b = appendPoint(b[:0], p)
 		hash.Write(b)
 	}
 	return List(binary.LittleEndian.Uint64(hash.Sum(nil)) | 1)
@@ -51,6 +46,8 @@ type Shard struct {
 	Rows   *grid.Packed
 	Took   time.Duration
 	Reused int64 // rows that were copied from other sweeps
+	// Digests holds the Digest of each point of a list.
+	Digests []byte
 
 	attempt uint32
 }
@@ -64,7 +61,7 @@ func (sh *Shard) Check(g *grid.Sweep) error {
 }
 
 // Bytes is about the memory that the shard takes.
-func (sh *Shard) Bytes() int64 { return 256 + sh.Rows.Bytes() }
+func (sh *Shard) Bytes() int64 { return 256 + sh.Rows.Bytes() + int64(len(sh.Digests)) }
 
 // row returns the shard's row at which a block starts.
 func (sh *Shard) row(g *grid.Sweep, block int64) int {
@@ -98,7 +95,7 @@ func (sh *Shard) claim(g *grid.Sweep, attempt uint32, taken *span.Set) []span.Sp
 func (sh *Shard) encode(attempt uint32) *pb.StoreRecord {
 	return &pb.StoreRecord{Kind: &pb.StoreRecord_Shard_{Shard: &pb.StoreRecord_Shard{
 		List: uint64(sh.List), FirstBlock: sh.Blocks.First, BlockCount: sh.Blocks.Len(),
-		Results: &pb.StoreRecord_Shard_Packed{Packed: pb.EncodeRows(sh.Rows)}, Attempt: attempt, Nanos: int64(sh.Took), Reused: sh.Reused,
+		Results: &pb.StoreRecord_Shard_Packed{Packed: pb.EncodeRows(sh.Rows)}, Attempt: attempt, Nanos: int64(sh.Took), Reused: sh.Reused, Digests: sh.Digests,
 	}}}
 }
 
@@ -134,7 +131,7 @@ func claimedBlocks(r *pb.StoreRecord) (List, span.Span) {
 func decodeShard(g *grid.Sweep, r *pb.StoreRecord) *Shard {
 	m := r.GetShard()
 	rows, err := pb.DecodeResults(m)
-	sh := &Shard{Rows: rows, Took: time.Duration(m.GetNanos()), Reused: m.GetReused(), attempt: m.GetAttempt()}
+	sh := &Shard{Rows: rows, Took: time.Duration(m.GetNanos()), Reused: m.GetReused(), Digests: m.GetDigests(), attempt: m.GetAttempt()}
 	if sh.List, sh.Blocks = claimedBlocks(r); err != nil || sh.Check(g) != nil {
 		return nil
 	}

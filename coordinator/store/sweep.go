@@ -63,24 +63,31 @@ var ErrNoDefinition = errors.New("the sweep's definition is missing or damaged; 
 // Peek returns a sweep's definition and the content of its sweep.yaml, without reading its results.
 func (d Dir) Peek(id string) (*grid.Sweep, string, error) {
 	s := &Sweep{path: d.path(id)}
-	err := s.readHeader()
-	return s.grid, s.Source(), err
+	if err := s.readDefinition(); err != nil {
+		return nil, "", err
+	}
+	return s.Sweep(), s.Source(), nil
+}
+
+func (s *Sweep) readDefinition() error {
+	if err := s.readHeader(); err != nil {
+		return err
+	}
+	r, err := readFirst(s.file("plan"))
+	s.plan = r.GetPlan()
+	return err
 }
 
 // Open reads a sweep through once, and skips what is damaged.
 func (d Dir) Open(id string) (*Sweep, error) {
 	s := &Sweep{path: d.path(id)}
-	if err := s.readHeader(); err != nil {
-		return nil, err
-	}
-	r, err := readFirst(s.file("plan"))
+	err := s.readDefinition()
 	if err != nil {
 		return nil, err
 	}
-	s.plan = r.GetPlan()
 	if s.index, err = s.replay(s.plan.GetAttempt()); err == nil && s.index.latest > s.plan.GetAttempt() {
 		// The plan was damaged or is being replaced. Failures that were mended must not come back.
-		s.plan = &pb.StoreRecord_Plan{Options: s.plan.GetOptions(), Attempt: s.index.latest}
+		s.plan = &pb.StoreRecord_Plan{Options: s.plan.GetOptions(), Refinement: s.plan.GetRefinement(), Attempt: s.index.latest}
 		s.index, err = s.replay(s.plan.GetAttempt())
 	}
 	return s, err
@@ -119,8 +126,22 @@ func (s *Sweep) readHeader() error {
 	return fmt.Errorf("%s: %w", s.path, ErrNoDefinition)
 }
 
-// Sweep returns the definition.
-func (s *Sweep) Sweep() *grid.Sweep { return s.grid }
+// Sweep returns the definition, with the refinement that was last asked for.
+func (s *Sweep) Sweep() *grid.Sweep {
+	if asked := s.Plan().GetRefinement(); asked != nil {
+		if g, err := s.grid.WithRefinement(asked.Decode()); err == nil {
+			return g
+		}
+	}
+	return s.grid
+}
+
+// PlanRefinement makes a plan of this sweep ask for the lines that g does.
+func (s *Sweep) PlanRefinement(p *pb.StoreRecord_Plan, g *grid.Sweep) {
+	if r := g.Spec.Refinement; !r.Equal(s.Sweep().Spec.Refinement) {
+		p.Refinement = pb.EncodeRefinement(r)
+	}
+}
 
 // Source returns the content of sweep.yaml.
 func (s *Sweep) Source() string { return s.header.GetYaml() }
@@ -159,6 +180,7 @@ func (s *Sweep) Amend(change func(*pb.StoreRecord_Plan)) error {
 // Finish stores boundaries.csv and the note on it, which marks a sweep with a complete grid as done.
 func (s *Sweep) Finish(csv []byte, note string, refined bool) error {
 	b := &pb.StoreRecord_Boundaries{Csv: csv, Note: note, Refined: refined, Attempt: s.Plan().GetAttempt()}
+	b.Refinement = pb.EncodeRefinement(s.Sweep().Spec.Refinement)
 	err := replace(s.file("boundaries"), &pb.StoreRecord{Kind: &pb.StoreRecord_Boundaries_{Boundaries: b}})
 	if err == nil {
 		s.remember(b)
@@ -168,12 +190,12 @@ func (s *Sweep) Finish(csv []byte, note string, refined bool) error {
 
 func (s *Sweep) remember(b *pb.StoreRecord_Boundaries) {
 	if b != nil {
-		b = &pb.StoreRecord_Boundaries{Note: b.Note, Refined: b.Refined, Attempt: b.Attempt}
+		b = &pb.StoreRecord_Boundaries{Note: b.Note, Refined: b.Refined, Attempt: b.Attempt, Refinement: b.Refinement}
 	}
 	s.finish.Store(b)
 }
 
-// boundaries returns nil unless the stored boundaries belong to the present results.
+// boundaries returns nil unless the stored boundaries belong to the present results and refinement.
 func (s *Sweep) boundaries(withCSV bool) (*pb.StoreRecord_Boundaries, error) {
 	if len(s.Missing(Grid, s.grid.Blocks())) > 0 {
 		return nil, nil
@@ -188,7 +210,7 @@ func (s *Sweep) boundaries(withCSV bool) (*pb.StoreRecord_Boundaries, error) {
 			s.remember(b)
 		}
 	}
-	if b.GetAttempt() != s.Plan().GetAttempt() {
+	if b.GetAttempt() != s.Plan().GetAttempt() || !b.GetRefinement().Decode().Equal(s.Sweep().Spec.Refinement) {
 		return nil, nil
 	}
 	return b, nil
@@ -204,6 +226,12 @@ func (s *Sweep) Boundaries(context.Context) ([]byte, error) {
 func (s *Sweep) BoundariesNote() string {
 	b, _ := s.boundaries(false)
 	return b.GetNote()
+}
+
+// WasRefined reports whether the sweep has had boundaries, whether or not they still hold.
+func (s *Sweep) WasRefined() bool {
+	_, err := os.Stat(s.file("boundaries"))
+	return err == nil
 }
 
 // Done reports whether all that the plan asks for is stored.

@@ -37,6 +37,7 @@ type Spec struct {
 	With     []string // the costly columns to compute; each brings its _error column
 	// Repeatability is found by the engine, and is no part of the sweep's ID.
 	Repeatability Repeatability
+	Refinement    Refinement
 }
 
 // Setting gives a parameter one value.
@@ -68,7 +69,7 @@ type Sweep struct {
 // New checks spec against a kernel. An error about one parameter is a *ParamError.
 func New(d *kernel.Description, spec Spec) (*Sweep, error) {
 	s := &Sweep{Kernel: d, Spec: spec, Fixed: make(kernel.Point, len(d.Params)), Axes: slices.Clone(spec.Axes)}
-	for _, step := range []func() error{s.checkNames, s.fixValues, s.prepareAxes, s.prepareFormulas, s.chooseColumns} {
+	for _, step := range []func() error{s.checkNames, s.fixValues, s.prepareAxes, s.prepareFormulas, s.chooseColumns, s.checkRefinement} {
 		if err := step(); err != nil {
 			return nil, err
 		}

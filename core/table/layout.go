@@ -23,13 +23,15 @@ type Layout struct {
 // fewValues is the most values of an axis that is better shown as panels than as a direction.
 const fewValues = 5
 
-// LayOut applies the kernel's first Figure that holds to the axes of s.
+// LayOut applies the kernel's first Figure that holds to the axes of s. A plane that the user chose comes before the kernel's.
 func LayOut(s *grid.Sweep) Layout {
-	var l Layout
+	l := Layout{Landscape: -1}
 	if i := slices.IndexFunc(s.Kernel.Figures, func(f kernel.Figure) bool { return s.Holds(f.When) }); i >= 0 {
 		l.Figure = s.Kernel.Figures[i]
 	}
-	l.Landscape = s.Axis(l.Figure.Landscape)
+	if !slices.Contains(s.Spec.Refinement.Plane, l.Figure.Landscape) {
+		l.Landscape = s.Axis(l.Figure.Landscape)
+	}
 	var preferred, long, short, integer []int
 	for _, name := range slices.Concat(l.Figure.Axes, s.AxisNames()) {
 		i := s.Axis(name)
@@ -57,6 +59,12 @@ func LayOut(s *grid.Sweep) Layout {
 		// Beside a real axis, a short list such as L=8,16,32 names the only sizes that are wanted.
 		if values := s.Axes[i].Values; len(l.Plane) < 2 && (len(reals) == 0 || len(values) == 0 || len(values) > fewValues) {
 			l.Plane = append(l.Plane, i)
+		}
+	}
+	if chosen := s.Spec.Refinement.Plane; len(chosen) > 0 {
+		l.Plane = nil
+		for _, name := range chosen {
+			l.Plane = append(l.Plane, s.Axis(name))
 		}
 	}
 	l.Others = slices.DeleteFunc(preferred, func(i int) bool { return slices.Contains(l.Plane, i) })

@@ -25,6 +25,8 @@ type Draft struct {
 	kernelLine int
 	entries    []entry
 	with       []*yaml.Node
+	precision  *yaml.Node
+	plane      []*yaml.Node
 	zips       [][]*yaml.Node
 	// pointsPath names a table of points that has not been read into points.
 	pointsPath *yaml.Node
@@ -61,6 +63,9 @@ func (d *Draft) Resolve(kernels []*kernel.Description, with ...string) (*grid.Sw
 	lines := map[string]int{}
 	zips, err := d.resolveZips(k)
 	if err != nil {
+		return nil, err
+	}
+	if spec.Refinement, err = d.resolveRefinement(k); err != nil {
 		return nil, err
 	}
 	if err := d.addPoints(&spec, k); err != nil {

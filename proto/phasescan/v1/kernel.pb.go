@@ -240,7 +240,7 @@ func (x DetailTable_Style) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use DetailTable_Style.Descriptor instead.
 func (DetailTable_Style) EnumDescriptor() ([]byte, []int) {
-	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{16, 0}
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{17, 0}
 }
 
 type DescribeRequest struct {
@@ -1065,6 +1065,7 @@ type SweepSpec struct {
 	// The costly columns to compute.
 	WithColumns   []string                `protobuf:"bytes,3,rep,name=with_columns,json=withColumns,proto3" json:"with_columns,omitempty"`
 	Repeatability SweepSpec_Repeatability `protobuf:"varint,4,opt,name=repeatability,proto3,enum=phasescan.v1.SweepSpec_Repeatability" json:"repeatability,omitempty"`
+	Refinement    *Refinement             `protobuf:"bytes,6,opt,name=refinement,proto3" json:"refinement,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1127,6 +1128,68 @@ func (x *SweepSpec) GetRepeatability() SweepSpec_Repeatability {
 	return SweepSpec_REPEATABILITY_UNSPECIFIED
 }
 
+func (x *SweepSpec) GetRefinement() *Refinement {
+	if x != nil {
+		return x.Refinement
+	}
+	return nil
+}
+
+// Refinement says where and how finely a sweep's lines are placed. It is no part of a sweep's id.
+type Refinement struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A share of an axis's range, or 0 for the default.
+	Precision float64 `protobuf:"fixed64,1,opt,name=precision,proto3" json:"precision,omitempty"`
+	// One or two axes, x first. Empty for those of the kernel's figure.
+	Plane         []string `protobuf:"bytes,2,rep,name=plane,proto3" json:"plane,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Refinement) Reset() {
+	*x = Refinement{}
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Refinement) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Refinement) ProtoMessage() {}
+
+func (x *Refinement) ProtoReflect() protoreflect.Message {
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Refinement.ProtoReflect.Descriptor instead.
+func (*Refinement) Descriptor() ([]byte, []int) {
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Refinement) GetPrecision() float64 {
+	if x != nil {
+		return x.Precision
+	}
+	return 0
+}
+
+func (x *Refinement) GetPlane() []string {
+	if x != nil {
+		return x.Plane
+	}
+	return nil
+}
+
 // Sweep is a sweep together with its kernel's description.
 type Sweep struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1138,7 +1201,7 @@ type Sweep struct {
 
 func (x *Sweep) Reset() {
 	*x = Sweep{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[12]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1150,7 +1213,7 @@ func (x *Sweep) String() string {
 func (*Sweep) ProtoMessage() {}
 
 func (x *Sweep) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[12]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1163,7 +1226,7 @@ func (x *Sweep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sweep.ProtoReflect.Descriptor instead.
 func (*Sweep) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{12}
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Sweep) GetKernel() *KernelDescription {
@@ -1195,7 +1258,7 @@ type Rows struct {
 
 func (x *Rows) Reset() {
 	*x = Rows{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[13]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1207,7 +1270,7 @@ func (x *Rows) String() string {
 func (*Rows) ProtoMessage() {}
 
 func (x *Rows) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[13]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1220,7 +1283,7 @@ func (x *Rows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rows.ProtoReflect.Descriptor instead.
 func (*Rows) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{13}
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Rows) GetColumns() []*Doubles {
@@ -1259,7 +1322,7 @@ type PackedRows struct {
 
 func (x *PackedRows) Reset() {
 	*x = PackedRows{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[14]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1271,7 +1334,7 @@ func (x *PackedRows) String() string {
 func (*PackedRows) ProtoMessage() {}
 
 func (x *PackedRows) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[14]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1284,7 +1347,7 @@ func (x *PackedRows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PackedRows.ProtoReflect.Descriptor instead.
 func (*PackedRows) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{14}
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *PackedRows) GetCount() int64 {
@@ -1335,7 +1398,7 @@ type Fault struct {
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[15]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1347,7 +1410,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[15]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1360,7 +1423,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{15}
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Fault) GetRow() int64 {
@@ -1397,7 +1460,7 @@ type DetailTable struct {
 
 func (x *DetailTable) Reset() {
 	*x = DetailTable{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[16]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1409,7 +1472,7 @@ func (x *DetailTable) String() string {
 func (*DetailTable) ProtoMessage() {}
 
 func (x *DetailTable) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[16]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1422,7 +1485,7 @@ func (x *DetailTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DetailTable.ProtoReflect.Descriptor instead.
 func (*DetailTable) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{16}
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *DetailTable) GetName() string {
@@ -1467,7 +1530,7 @@ type DescribeResponse_LoadedFile struct {
 
 func (x *DescribeResponse_LoadedFile) Reset() {
 	*x = DescribeResponse_LoadedFile{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[17]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1479,7 +1542,7 @@ func (x *DescribeResponse_LoadedFile) String() string {
 func (*DescribeResponse_LoadedFile) ProtoMessage() {}
 
 func (x *DescribeResponse_LoadedFile) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[17]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1529,7 +1592,7 @@ type KernelDescription_Range struct {
 
 func (x *KernelDescription_Range) Reset() {
 	*x = KernelDescription_Range{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[18]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1541,7 +1604,7 @@ func (x *KernelDescription_Range) String() string {
 func (*KernelDescription_Range) ProtoMessage() {}
 
 func (x *KernelDescription_Range) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[18]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1611,7 +1674,7 @@ type KernelDescription_Param struct {
 
 func (x *KernelDescription_Param) Reset() {
 	*x = KernelDescription_Param{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[19]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1623,7 +1686,7 @@ func (x *KernelDescription_Param) String() string {
 func (*KernelDescription_Param) ProtoMessage() {}
 
 func (x *KernelDescription_Param) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[19]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1736,7 +1799,7 @@ type KernelDescription_Clause struct {
 
 func (x *KernelDescription_Clause) Reset() {
 	*x = KernelDescription_Clause{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[20]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1748,7 +1811,7 @@ func (x *KernelDescription_Clause) String() string {
 func (*KernelDescription_Clause) ProtoMessage() {}
 
 func (x *KernelDescription_Clause) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[20]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1802,7 +1865,7 @@ type KernelDescription_Column struct {
 
 func (x *KernelDescription_Column) Reset() {
 	*x = KernelDescription_Column{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[21]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1814,7 +1877,7 @@ func (x *KernelDescription_Column) String() string {
 func (*KernelDescription_Column) ProtoMessage() {}
 
 func (x *KernelDescription_Column) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[21]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1890,7 +1953,7 @@ type KernelDescription_PhasePair struct {
 
 func (x *KernelDescription_PhasePair) Reset() {
 	*x = KernelDescription_PhasePair{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[22]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1902,7 +1965,7 @@ func (x *KernelDescription_PhasePair) String() string {
 func (*KernelDescription_PhasePair) ProtoMessage() {}
 
 func (x *KernelDescription_PhasePair) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[22]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1949,7 +2012,7 @@ type KernelDescription_Line struct {
 
 func (x *KernelDescription_Line) Reset() {
 	*x = KernelDescription_Line{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[23]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1961,7 +2024,7 @@ func (x *KernelDescription_Line) String() string {
 func (*KernelDescription_Line) ProtoMessage() {}
 
 func (x *KernelDescription_Line) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[23]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2042,7 +2105,7 @@ type KernelDescription_Figure struct {
 
 func (x *KernelDescription_Figure) Reset() {
 	*x = KernelDescription_Figure{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[24]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2054,7 +2117,7 @@ func (x *KernelDescription_Figure) String() string {
 func (*KernelDescription_Figure) ProtoMessage() {}
 
 func (x *KernelDescription_Figure) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[24]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2116,7 +2179,7 @@ type KernelDescription_BlockRule struct {
 
 func (x *KernelDescription_BlockRule) Reset() {
 	*x = KernelDescription_BlockRule{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[25]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2128,7 +2191,7 @@ func (x *KernelDescription_BlockRule) String() string {
 func (*KernelDescription_BlockRule) ProtoMessage() {}
 
 func (x *KernelDescription_BlockRule) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[25]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2170,7 +2233,7 @@ type SweepSpec_Setting struct {
 
 func (x *SweepSpec_Setting) Reset() {
 	*x = SweepSpec_Setting{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[26]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2182,7 +2245,7 @@ func (x *SweepSpec_Setting) String() string {
 func (*SweepSpec_Setting) ProtoMessage() {}
 
 func (x *SweepSpec_Setting) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[26]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2238,7 +2301,7 @@ type SweepSpec_Axis struct {
 
 func (x *SweepSpec_Axis) Reset() {
 	*x = SweepSpec_Axis{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[27]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2250,7 +2313,7 @@ func (x *SweepSpec_Axis) String() string {
 func (*SweepSpec_Axis) ProtoMessage() {}
 
 func (x *SweepSpec_Axis) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[27]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2333,7 +2396,7 @@ type PackedRows_Streak struct {
 
 func (x *PackedRows_Streak) Reset() {
 	*x = PackedRows_Streak{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[28]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2345,7 +2408,7 @@ func (x *PackedRows_Streak) String() string {
 func (*PackedRows_Streak) ProtoMessage() {}
 
 func (x *PackedRows_Streak) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[28]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2358,7 +2421,7 @@ func (x *PackedRows_Streak) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PackedRows_Streak.ProtoReflect.Descriptor instead.
 func (*PackedRows_Streak) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{14, 0}
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{15, 0}
 }
 
 func (x *PackedRows_Streak) GetFirst() *Fault {
@@ -2387,7 +2450,7 @@ type DetailTable_Series struct {
 
 func (x *DetailTable_Series) Reset() {
 	*x = DetailTable_Series{}
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[29]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2399,7 +2462,7 @@ func (x *DetailTable_Series) String() string {
 func (*DetailTable_Series) ProtoMessage() {}
 
 func (x *DetailTable_Series) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_kernel_proto_msgTypes[29]
+	mi := &file_phasescan_v1_kernel_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2412,7 +2475,7 @@ func (x *DetailTable_Series) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DetailTable_Series.ProtoReflect.Descriptor instead.
 func (*DetailTable_Series) Descriptor() ([]byte, []int) {
-	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{16, 0}
+	return file_phasescan_v1_kernel_proto_rawDescGZIP(), []int{17, 0}
 }
 
 func (x *DetailTable_Series) GetName() string {
@@ -2574,12 +2637,15 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\aDoubles\x12\x16\n" +
 	"\x06values\x18\x01 \x03(\x01R\x06values\"4\n" +
 	"\x05Point\x12+\n" +
-	"\x06values\x18\x01 \x03(\v2\x13.phasescan.v1.ValueR\x06values\"\xa2\x05\n" +
+	"\x06values\x18\x01 \x03(\v2\x13.phasescan.v1.ValueR\x06values\"\xdc\x05\n" +
 	"\tSweepSpec\x125\n" +
 	"\x05fixed\x18\x01 \x03(\v2\x1f.phasescan.v1.SweepSpec.SettingR\x05fixed\x120\n" +
 	"\x04axes\x18\x02 \x03(\v2\x1c.phasescan.v1.SweepSpec.AxisR\x04axes\x12!\n" +
 	"\fwith_columns\x18\x03 \x03(\tR\vwithColumns\x12K\n" +
-	"\rrepeatability\x18\x04 \x01(\x0e2%.phasescan.v1.SweepSpec.RepeatabilityR\rrepeatability\x1ah\n" +
+	"\rrepeatability\x18\x04 \x01(\x0e2%.phasescan.v1.SweepSpec.RepeatabilityR\rrepeatability\x128\n" +
+	"\n" +
+	"refinement\x18\x06 \x01(\v2\x18.phasescan.v1.RefinementR\n" +
+	"refinement\x1ah\n" +
 	"\aSetting\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
 	"\x05value\x18\x02 \x01(\v2\x13.phasescan.v1.ValueR\x05value\x12\x1e\n" +
@@ -2598,7 +2664,11 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\rRepeatability\x12\x1d\n" +
 	"\x19REPEATABILITY_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13REPEATABILITY_EXACT\x10\x01\x12\x1d\n" +
-	"\x19REPEATABILITY_MONTE_CARLO\x10\x02\"m\n" +
+	"\x19REPEATABILITY_MONTE_CARLO\x10\x02\"@\n" +
+	"\n" +
+	"Refinement\x12\x1c\n" +
+	"\tprecision\x18\x01 \x01(\x01R\tprecision\x12\x14\n" +
+	"\x05plane\x18\x02 \x03(\tR\x05plane\"m\n" +
 	"\x05Sweep\x127\n" +
 	"\x06kernel\x18\x01 \x01(\v2\x1f.phasescan.v1.KernelDescriptionR\x06kernel\x12+\n" +
 	"\x04spec\x18\x02 \x01(\v2\x17.phasescan.v1.SweepSpecR\x04spec\"|\n" +
@@ -2653,7 +2723,7 @@ func file_phasescan_v1_kernel_proto_rawDescGZIP() []byte {
 }
 
 var file_phasescan_v1_kernel_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_phasescan_v1_kernel_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_phasescan_v1_kernel_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_phasescan_v1_kernel_proto_goTypes = []any{
 	(KernelDescription_Shape)(0),        // 0: phasescan.v1.KernelDescription.Shape
 	(KernelDescription_Type)(0),         // 1: phasescan.v1.KernelDescription.Type
@@ -2671,76 +2741,78 @@ var file_phasescan_v1_kernel_proto_goTypes = []any{
 	(*Doubles)(nil),                     // 13: phasescan.v1.Doubles
 	(*Point)(nil),                       // 14: phasescan.v1.Point
 	(*SweepSpec)(nil),                   // 15: phasescan.v1.SweepSpec
-	(*Sweep)(nil),                       // 16: phasescan.v1.Sweep
-	(*Rows)(nil),                        // 17: phasescan.v1.Rows
-	(*PackedRows)(nil),                  // 18: phasescan.v1.PackedRows
-	(*Fault)(nil),                       // 19: phasescan.v1.Fault
-	(*DetailTable)(nil),                 // 20: phasescan.v1.DetailTable
-	(*DescribeResponse_LoadedFile)(nil), // 21: phasescan.v1.DescribeResponse.LoadedFile
-	(*KernelDescription_Range)(nil),     // 22: phasescan.v1.KernelDescription.Range
-	(*KernelDescription_Param)(nil),     // 23: phasescan.v1.KernelDescription.Param
-	(*KernelDescription_Clause)(nil),    // 24: phasescan.v1.KernelDescription.Clause
-	(*KernelDescription_Column)(nil),    // 25: phasescan.v1.KernelDescription.Column
-	(*KernelDescription_PhasePair)(nil), // 26: phasescan.v1.KernelDescription.PhasePair
-	(*KernelDescription_Line)(nil),      // 27: phasescan.v1.KernelDescription.Line
-	(*KernelDescription_Figure)(nil),    // 28: phasescan.v1.KernelDescription.Figure
-	(*KernelDescription_BlockRule)(nil), // 29: phasescan.v1.KernelDescription.BlockRule
-	(*SweepSpec_Setting)(nil),           // 30: phasescan.v1.SweepSpec.Setting
-	(*SweepSpec_Axis)(nil),              // 31: phasescan.v1.SweepSpec.Axis
-	(*PackedRows_Streak)(nil),           // 32: phasescan.v1.PackedRows.Streak
-	(*DetailTable_Series)(nil),          // 33: phasescan.v1.DetailTable.Series
+	(*Refinement)(nil),                  // 16: phasescan.v1.Refinement
+	(*Sweep)(nil),                       // 17: phasescan.v1.Sweep
+	(*Rows)(nil),                        // 18: phasescan.v1.Rows
+	(*PackedRows)(nil),                  // 19: phasescan.v1.PackedRows
+	(*Fault)(nil),                       // 20: phasescan.v1.Fault
+	(*DetailTable)(nil),                 // 21: phasescan.v1.DetailTable
+	(*DescribeResponse_LoadedFile)(nil), // 22: phasescan.v1.DescribeResponse.LoadedFile
+	(*KernelDescription_Range)(nil),     // 23: phasescan.v1.KernelDescription.Range
+	(*KernelDescription_Param)(nil),     // 24: phasescan.v1.KernelDescription.Param
+	(*KernelDescription_Clause)(nil),    // 25: phasescan.v1.KernelDescription.Clause
+	(*KernelDescription_Column)(nil),    // 26: phasescan.v1.KernelDescription.Column
+	(*KernelDescription_PhasePair)(nil), // 27: phasescan.v1.KernelDescription.PhasePair
+	(*KernelDescription_Line)(nil),      // 28: phasescan.v1.KernelDescription.Line
+	(*KernelDescription_Figure)(nil),    // 29: phasescan.v1.KernelDescription.Figure
+	(*KernelDescription_BlockRule)(nil), // 30: phasescan.v1.KernelDescription.BlockRule
+	(*SweepSpec_Setting)(nil),           // 31: phasescan.v1.SweepSpec.Setting
+	(*SweepSpec_Axis)(nil),              // 32: phasescan.v1.SweepSpec.Axis
+	(*PackedRows_Streak)(nil),           // 33: phasescan.v1.PackedRows.Streak
+	(*DetailTable_Series)(nil),          // 34: phasescan.v1.DetailTable.Series
 }
 var file_phasescan_v1_kernel_proto_depIdxs = []int32{
 	11, // 0: phasescan.v1.DescribeResponse.kernels:type_name -> phasescan.v1.KernelDescription
-	21, // 1: phasescan.v1.DescribeResponse.loaded:type_name -> phasescan.v1.DescribeResponse.LoadedFile
+	22, // 1: phasescan.v1.DescribeResponse.loaded:type_name -> phasescan.v1.DescribeResponse.LoadedFile
 	15, // 2: phasescan.v1.OpenRequest.spec:type_name -> phasescan.v1.SweepSpec
 	10, // 3: phasescan.v1.SolveRequest.task:type_name -> phasescan.v1.KernelTask
-	17, // 4: phasescan.v1.SolveResponse.rows:type_name -> phasescan.v1.Rows
-	18, // 5: phasescan.v1.SolveResponse.packed:type_name -> phasescan.v1.PackedRows
-	20, // 6: phasescan.v1.SolveResponse.tables:type_name -> phasescan.v1.DetailTable
+	18, // 4: phasescan.v1.SolveResponse.rows:type_name -> phasescan.v1.Rows
+	19, // 5: phasescan.v1.SolveResponse.packed:type_name -> phasescan.v1.PackedRows
+	21, // 6: phasescan.v1.SolveResponse.tables:type_name -> phasescan.v1.DetailTable
 	14, // 7: phasescan.v1.KernelTask.points:type_name -> phasescan.v1.Point
-	19, // 8: phasescan.v1.KernelTask.skip:type_name -> phasescan.v1.Fault
-	23, // 9: phasescan.v1.KernelDescription.params:type_name -> phasescan.v1.KernelDescription.Param
-	25, // 10: phasescan.v1.KernelDescription.columns:type_name -> phasescan.v1.KernelDescription.Column
-	27, // 11: phasescan.v1.KernelDescription.lines:type_name -> phasescan.v1.KernelDescription.Line
-	28, // 12: phasescan.v1.KernelDescription.figures:type_name -> phasescan.v1.KernelDescription.Figure
-	29, // 13: phasescan.v1.KernelDescription.blocks:type_name -> phasescan.v1.KernelDescription.BlockRule
+	20, // 8: phasescan.v1.KernelTask.skip:type_name -> phasescan.v1.Fault
+	24, // 9: phasescan.v1.KernelDescription.params:type_name -> phasescan.v1.KernelDescription.Param
+	26, // 10: phasescan.v1.KernelDescription.columns:type_name -> phasescan.v1.KernelDescription.Column
+	28, // 11: phasescan.v1.KernelDescription.lines:type_name -> phasescan.v1.KernelDescription.Line
+	29, // 12: phasescan.v1.KernelDescription.figures:type_name -> phasescan.v1.KernelDescription.Figure
+	30, // 13: phasescan.v1.KernelDescription.blocks:type_name -> phasescan.v1.KernelDescription.BlockRule
 	13, // 14: phasescan.v1.Value.list:type_name -> phasescan.v1.Doubles
 	12, // 15: phasescan.v1.Point.values:type_name -> phasescan.v1.Value
-	30, // 16: phasescan.v1.SweepSpec.fixed:type_name -> phasescan.v1.SweepSpec.Setting
-	31, // 17: phasescan.v1.SweepSpec.axes:type_name -> phasescan.v1.SweepSpec.Axis
+	31, // 16: phasescan.v1.SweepSpec.fixed:type_name -> phasescan.v1.SweepSpec.Setting
+	32, // 17: phasescan.v1.SweepSpec.axes:type_name -> phasescan.v1.SweepSpec.Axis
 	2,  // 18: phasescan.v1.SweepSpec.repeatability:type_name -> phasescan.v1.SweepSpec.Repeatability
-	11, // 19: phasescan.v1.Sweep.kernel:type_name -> phasescan.v1.KernelDescription
-	15, // 20: phasescan.v1.Sweep.spec:type_name -> phasescan.v1.SweepSpec
-	13, // 21: phasescan.v1.Rows.columns:type_name -> phasescan.v1.Doubles
-	19, // 22: phasescan.v1.Rows.faults:type_name -> phasescan.v1.Fault
-	32, // 23: phasescan.v1.PackedRows.faults:type_name -> phasescan.v1.PackedRows.Streak
-	33, // 24: phasescan.v1.DetailTable.series:type_name -> phasescan.v1.DetailTable.Series
-	3,  // 25: phasescan.v1.DetailTable.style:type_name -> phasescan.v1.DetailTable.Style
-	0,  // 26: phasescan.v1.KernelDescription.Param.shape:type_name -> phasescan.v1.KernelDescription.Shape
-	22, // 27: phasescan.v1.KernelDescription.Param.range:type_name -> phasescan.v1.KernelDescription.Range
-	12, // 28: phasescan.v1.KernelDescription.Param.default_value:type_name -> phasescan.v1.Value
-	1,  // 29: phasescan.v1.KernelDescription.Column.type:type_name -> phasescan.v1.KernelDescription.Type
-	24, // 30: phasescan.v1.KernelDescription.Column.when:type_name -> phasescan.v1.KernelDescription.Clause
-	26, // 31: phasescan.v1.KernelDescription.Line.between:type_name -> phasescan.v1.KernelDescription.PhasePair
-	24, // 32: phasescan.v1.KernelDescription.Line.when:type_name -> phasescan.v1.KernelDescription.Clause
-	24, // 33: phasescan.v1.KernelDescription.Figure.when:type_name -> phasescan.v1.KernelDescription.Clause
-	24, // 34: phasescan.v1.KernelDescription.BlockRule.when:type_name -> phasescan.v1.KernelDescription.Clause
-	12, // 35: phasescan.v1.SweepSpec.Setting.value:type_name -> phasescan.v1.Value
-	12, // 36: phasescan.v1.SweepSpec.Axis.values:type_name -> phasescan.v1.Value
-	31, // 37: phasescan.v1.SweepSpec.Axis.members:type_name -> phasescan.v1.SweepSpec.Axis
-	19, // 38: phasescan.v1.PackedRows.Streak.first:type_name -> phasescan.v1.Fault
-	4,  // 39: phasescan.v1.KernelService.Describe:input_type -> phasescan.v1.DescribeRequest
-	6,  // 40: phasescan.v1.KernelService.Open:input_type -> phasescan.v1.OpenRequest
-	8,  // 41: phasescan.v1.KernelService.Solve:input_type -> phasescan.v1.SolveRequest
-	5,  // 42: phasescan.v1.KernelService.Describe:output_type -> phasescan.v1.DescribeResponse
-	7,  // 43: phasescan.v1.KernelService.Open:output_type -> phasescan.v1.OpenResponse
-	9,  // 44: phasescan.v1.KernelService.Solve:output_type -> phasescan.v1.SolveResponse
-	42, // [42:45] is the sub-list for method output_type
-	39, // [39:42] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	16, // 19: phasescan.v1.SweepSpec.refinement:type_name -> phasescan.v1.Refinement
+	11, // 20: phasescan.v1.Sweep.kernel:type_name -> phasescan.v1.KernelDescription
+	15, // 21: phasescan.v1.Sweep.spec:type_name -> phasescan.v1.SweepSpec
+	13, // 22: phasescan.v1.Rows.columns:type_name -> phasescan.v1.Doubles
+	20, // 23: phasescan.v1.Rows.faults:type_name -> phasescan.v1.Fault
+	33, // 24: phasescan.v1.PackedRows.faults:type_name -> phasescan.v1.PackedRows.Streak
+	34, // 25: phasescan.v1.DetailTable.series:type_name -> phasescan.v1.DetailTable.Series
+	3,  // 26: phasescan.v1.DetailTable.style:type_name -> phasescan.v1.DetailTable.Style
+	0,  // 27: phasescan.v1.KernelDescription.Param.shape:type_name -> phasescan.v1.KernelDescription.Shape
+	23, // 28: phasescan.v1.KernelDescription.Param.range:type_name -> phasescan.v1.KernelDescription.Range
+	12, // 29: phasescan.v1.KernelDescription.Param.default_value:type_name -> phasescan.v1.Value
+	1,  // 30: phasescan.v1.KernelDescription.Column.type:type_name -> phasescan.v1.KernelDescription.Type
+	25, // 31: phasescan.v1.KernelDescription.Column.when:type_name -> phasescan.v1.KernelDescription.Clause
+	27, // 32: phasescan.v1.KernelDescription.Line.between:type_name -> phasescan.v1.KernelDescription.PhasePair
+	25, // 33: phasescan.v1.KernelDescription.Line.when:type_name -> phasescan.v1.KernelDescription.Clause
+	25, // 34: phasescan.v1.KernelDescription.Figure.when:type_name -> phasescan.v1.KernelDescription.Clause
+	25, // 35: phasescan.v1.KernelDescription.BlockRule.when:type_name -> phasescan.v1.KernelDescription.Clause
+	12, // 36: phasescan.v1.SweepSpec.Setting.value:type_name -> phasescan.v1.Value
+	12, // 37: phasescan.v1.SweepSpec.Axis.values:type_name -> phasescan.v1.Value
+	32, // 38: phasescan.v1.SweepSpec.Axis.members:type_name -> phasescan.v1.SweepSpec.Axis
+	20, // 39: phasescan.v1.PackedRows.Streak.first:type_name -> phasescan.v1.Fault
+	4,  // 40: phasescan.v1.KernelService.Describe:input_type -> phasescan.v1.DescribeRequest
+	6,  // 41: phasescan.v1.KernelService.Open:input_type -> phasescan.v1.OpenRequest
+	8,  // 42: phasescan.v1.KernelService.Solve:input_type -> phasescan.v1.SolveRequest
+	5,  // 43: phasescan.v1.KernelService.Describe:output_type -> phasescan.v1.DescribeResponse
+	7,  // 44: phasescan.v1.KernelService.Open:output_type -> phasescan.v1.OpenResponse
+	9,  // 45: phasescan.v1.KernelService.Solve:output_type -> phasescan.v1.SolveResponse
+	43, // [43:46] is the sub-list for method output_type
+	40, // [40:43] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_phasescan_v1_kernel_proto_init() }
@@ -2757,14 +2829,14 @@ func file_phasescan_v1_kernel_proto_init() {
 		(*Value_Word)(nil),
 		(*Value_List)(nil),
 	}
-	file_phasescan_v1_kernel_proto_msgTypes[18].OneofWrappers = []any{}
+	file_phasescan_v1_kernel_proto_msgTypes[19].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_phasescan_v1_kernel_proto_rawDesc), len(file_phasescan_v1_kernel_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   30,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

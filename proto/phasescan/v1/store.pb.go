@@ -258,7 +258,9 @@ type StoreRecord_Shard struct {
 	Attempt uint32 `protobuf:"varint,5,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	Nanos   int64  `protobuf:"varint,6,opt,name=nanos,proto3" json:"nanos,omitempty"`
 	// How many rows were copied from other sweeps.
-	Reused        int64 `protobuf:"varint,7,opt,name=reused,proto3" json:"reused,omitempty"`
+	Reused int64 `protobuf:"varint,7,opt,name=reused,proto3" json:"reused,omitempty"`
+	// In a list, 16 bytes for each point that name its values, so that other sweeps can find it.
+	Digests       []byte `protobuf:"bytes,9,opt,name=digests,proto3" json:"digests,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -360,6 +362,13 @@ func (x *StoreRecord_Shard) GetReused() int64 {
 	return 0
 }
 
+func (x *StoreRecord_Shard) GetDigests() []byte {
+	if x != nil {
+		return x.Digests
+	}
+	return nil
+}
+
 type isStoreRecord_Shard_Results interface {
 	isStoreRecord_Shard_Results()
 }
@@ -385,7 +394,9 @@ type StoreRecord_Plan struct {
 	// Counts the times that failed points were to be solved again.
 	Attempt uint32 `protobuf:"varint,3,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	// Set until a run has written results.csv and its other files.
-	FilesOwed     bool `protobuf:"varint,4,opt,name=files_owed,json=filesOwed,proto3" json:"files_owed,omitempty"`
+	FilesOwed bool `protobuf:"varint,4,opt,name=files_owed,json=filesOwed,proto3" json:"files_owed,omitempty"`
+	// Replaces that of the header, if it is set.
+	Refinement    *Refinement `protobuf:"bytes,5,opt,name=refinement,proto3" json:"refinement,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -448,6 +459,13 @@ func (x *StoreRecord_Plan) GetFilesOwed() bool {
 	return false
 }
 
+func (x *StoreRecord_Plan) GetRefinement() *Refinement {
+	if x != nil {
+		return x.Refinement
+	}
+	return nil
+}
+
 // Boundaries holds boundaries.csv, which marks the sweep as done.
 type StoreRecord_Boundaries struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -455,7 +473,8 @@ type StoreRecord_Boundaries struct {
 	Refined bool                   `protobuf:"varint,2,opt,name=refined,proto3" json:"refined,omitempty"`
 	Attempt uint32                 `protobuf:"varint,3,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	// Why the file is empty or incomplete, if it is.
-	Note          string `protobuf:"bytes,4,opt,name=note,proto3" json:"note,omitempty"`
+	Note          string      `protobuf:"bytes,4,opt,name=note,proto3" json:"note,omitempty"`
+	Refinement    *Refinement `protobuf:"bytes,5,opt,name=refinement,proto3" json:"refinement,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -516,6 +535,13 @@ func (x *StoreRecord_Boundaries) GetNote() string {
 		return x.Note
 	}
 	return ""
+}
+
+func (x *StoreRecord_Boundaries) GetRefinement() *Refinement {
+	if x != nil {
+		return x.Refinement
+	}
+	return nil
 }
 
 // Written lists the files that coordinators wrote beside the store. No others may be replaced or deleted.
@@ -646,7 +672,8 @@ var File_phasescan_v1_store_proto protoreflect.FileDescriptor
 
 const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\n" +
-	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\xe3\t\n" +
+	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\xf2\n" +
+	"\n" +
 	"\vStoreRecord\x12:\n" +
 	"\x06header\x18\x01 \x01(\v2 .phasescan.v1.StoreRecord.HeaderH\x00R\x06header\x127\n" +
 	"\x05shard\x18\x02 \x01(\v2\x1f.phasescan.v1.StoreRecord.ShardH\x00R\x05shard\x124\n" +
@@ -660,7 +687,7 @@ const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12)\n" +
 	"\x05sweep\x18\x02 \x01(\v2\x13.phasescan.v1.SweepR\x05sweep\x12\x12\n" +
 	"\x04yaml\x18\x03 \x01(\tR\x04yaml\x12,\n" +
-	"\x12created_unix_nanos\x18\x04 \x01(\x03R\x10createdUnixNanos\x1a\x8e\x02\n" +
+	"\x12created_unix_nanos\x18\x04 \x01(\x03R\x10createdUnixNanos\x1a\xa8\x02\n" +
 	"\x05Shard\x12\x12\n" +
 	"\x04list\x18\x01 \x01(\x06R\x04list\x12\x1f\n" +
 	"\vfirst_block\x18\x02 \x01(\x03R\n" +
@@ -671,20 +698,27 @@ const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\x06packed\x18\b \x01(\v2\x18.phasescan.v1.PackedRowsH\x00R\x06packed\x12\x18\n" +
 	"\aattempt\x18\x05 \x01(\rR\aattempt\x12\x14\n" +
 	"\x05nanos\x18\x06 \x01(\x03R\x05nanos\x12\x16\n" +
-	"\x06reused\x18\a \x01(\x03R\x06reusedB\t\n" +
-	"\aresults\x1a\x93\x01\n" +
+	"\x06reused\x18\a \x01(\x03R\x06reused\x12\x18\n" +
+	"\adigests\x18\t \x01(\fR\adigestsB\t\n" +
+	"\aresults\x1a\xcd\x01\n" +
 	"\x04Plan\x124\n" +
 	"\aoptions\x18\x01 \x01(\v2\x1a.phasescan.v1.SweepOptionsR\aoptions\x12\x1c\n" +
 	"\tcancelled\x18\x02 \x01(\bR\tcancelled\x12\x18\n" +
 	"\aattempt\x18\x03 \x01(\rR\aattempt\x12\x1d\n" +
 	"\n" +
-	"files_owed\x18\x04 \x01(\bR\tfilesOwed\x1af\n" +
+	"files_owed\x18\x04 \x01(\bR\tfilesOwed\x128\n" +
+	"\n" +
+	"refinement\x18\x05 \x01(\v2\x18.phasescan.v1.RefinementR\n" +
+	"refinement\x1a\xa0\x01\n" +
 	"\n" +
 	"Boundaries\x12\x10\n" +
 	"\x03csv\x18\x01 \x01(\fR\x03csv\x12\x18\n" +
 	"\arefined\x18\x02 \x01(\bR\arefined\x12\x18\n" +
 	"\aattempt\x18\x03 \x01(\rR\aattempt\x12\x12\n" +
-	"\x04note\x18\x04 \x01(\tR\x04note\x1a\xbf\x01\n" +
+	"\x04note\x18\x04 \x01(\tR\x04note\x128\n" +
+	"\n" +
+	"refinement\x18\x05 \x01(\v2\x18.phasescan.v1.RefinementR\n" +
+	"refinement\x1a\xbf\x01\n" +
 	"\aWritten\x12<\n" +
 	"\x05files\x18\x01 \x03(\v2&.phasescan.v1.StoreRecord.Written.FileR\x05files\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x1ad\n" +
@@ -721,6 +755,7 @@ var file_phasescan_v1_store_proto_goTypes = []any{
 	(*Rows)(nil),                     // 9: phasescan.v1.Rows
 	(*PackedRows)(nil),               // 10: phasescan.v1.PackedRows
 	(*SweepOptions)(nil),             // 11: phasescan.v1.SweepOptions
+	(*Refinement)(nil),               // 12: phasescan.v1.Refinement
 }
 var file_phasescan_v1_store_proto_depIdxs = []int32{
 	1,  // 0: phasescan.v1.StoreRecord.header:type_name -> phasescan.v1.StoreRecord.Header
@@ -733,12 +768,14 @@ var file_phasescan_v1_store_proto_depIdxs = []int32{
 	9,  // 7: phasescan.v1.StoreRecord.Shard.rows:type_name -> phasescan.v1.Rows
 	10, // 8: phasescan.v1.StoreRecord.Shard.packed:type_name -> phasescan.v1.PackedRows
 	11, // 9: phasescan.v1.StoreRecord.Plan.options:type_name -> phasescan.v1.SweepOptions
-	6,  // 10: phasescan.v1.StoreRecord.Written.files:type_name -> phasescan.v1.StoreRecord.Written.File
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	12, // 10: phasescan.v1.StoreRecord.Plan.refinement:type_name -> phasescan.v1.Refinement
+	12, // 11: phasescan.v1.StoreRecord.Boundaries.refinement:type_name -> phasescan.v1.Refinement
+	6,  // 12: phasescan.v1.StoreRecord.Written.files:type_name -> phasescan.v1.StoreRecord.Written.File
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_phasescan_v1_store_proto_init() }

@@ -41,6 +41,9 @@ func DecodePoints(m []*Point) []kernel.Point {
 // EncodeSpec returns the message of s.
 func EncodeSpec(s grid.Spec) *SweepSpec {
 	m := &SweepSpec{WithColumns: s.With, Repeatability: SweepSpec_Repeatability(s.Repeatability), Axes: each(s.Axes, encodeAxis)}
+	if !s.Refinement.Equal(grid.Refinement{}) {
+		m.Refinement = EncodeRefinement(s.Refinement)
+	}
 	for _, f := range s.Fixed {
 		m.Fixed = append(m.Fixed, &SweepSpec_Setting{Name: f.Name, Value: EncodeValue(f.Value)})
 	}
@@ -49,6 +52,16 @@ func EncodeSpec(s grid.Spec) *SweepSpec {
 		m.Fixed = append(m.Fixed, &SweepSpec_Setting{Name: f.Name, Expression: f.Expression})
 	}
 	return m
+}
+
+// EncodeRefinement returns the message of r.
+func EncodeRefinement(r grid.Refinement) *Refinement {
+	return &Refinement{Precision: r.Precision, Plane: r.Plane}
+}
+
+// Decode returns the refinement, which grid.New checks.
+func (m *Refinement) Decode() grid.Refinement {
+	return grid.Refinement{Precision: m.GetPrecision(), Plane: m.GetPlane()}
 }
 
 func encodeAxis(a grid.Axis) *SweepSpec_Axis {
@@ -68,6 +81,7 @@ func decodeAxis(m *SweepSpec_Axis) grid.Axis {
 // Decode returns the spec, which grid.New checks.
 func (m *SweepSpec) Decode() grid.Spec {
 	s := grid.Spec{With: m.GetWithColumns(), Repeatability: grid.Repeatability(m.GetRepeatability()), Axes: each(m.GetAxes(), decodeAxis)}
+	s.Refinement = m.GetRefinement().Decode()
 	for _, f := range m.GetFixed() {
 		if f.GetExpression() != "" {
 			s.Formulas = append(s.Formulas, grid.Formula{Name: f.GetName(), Expression: f.GetExpression()})
