@@ -96,6 +96,18 @@ func reuseSolvesOnlyNewPoints(l *lab) {
 	l.run(append(coarse, "milliseconds=0.001"), "other", "--no-refine", "--reuse", "coarse").exits(0, "nothing can be reused")
 	l.run(toySweep, "fine", "--fresh", "--reuse", "fine").exits(2, "own directory")
 
+	// The points that refine the lines are copied too, from another directory or from the sweep's earlier lines.
+	l.run(coarse, "lines").exits(0)
+	all := l.solved()
+	l.run(coarse, "copy", "--reuse", "lines").exits(0)
+	if l.same("lines/boundaries.csv", "copy/boundaries.csv"); l.solved() != 0 || all == 0 {
+		l.Error("refinement points were solved again")
+	}
+	l.run(coarse, "copy", "--plane", "x").exits(0)
+	if n := l.solved(); n != 0 {
+		l.Errorf("the rows along x took %d more points", n)
+	}
+
 	l.serve()
 	l.worker().awaitLog("connected")
 	l.start("wait", l.submit(coarse)).exits(0)
