@@ -109,6 +109,9 @@ func (f *pointsFile) read(k *kernel.Description) ([]*pointsColumn, error) {
 		record, err := sheet.next()
 		switch {
 		case errors.Is(err, io.EOF) && rows > 1:
+			if err := sheet.checkThousands(); err != nil {
+				return nil, fmt.Errorf("%s: %w", f.name, err)
+			}
 			return columns, nil
 		case errors.Is(err, io.EOF):
 			return nil, fmt.Errorf("%s has no row under its header", f.name)
@@ -171,10 +174,13 @@ func (c *pointsColumn) parse(text string) (kernel.Value, error) {
 		return kernel.Value{}, fmt.Errorf("the cell is empty; give %s", grid.Accepts(p))
 	}
 	if p.Shape != kernel.List && p.Shape != kernel.Table {
-		if word(p, text) == "" && !isDecimal(text) && !strings.Contains(text, ",") {
-			return kernel.Value{}, grid.CheckValue(p, kernel.Named(text))
+		switch {
+		case word(p, text) != "" || isDecimal(text):
+			return readValue(p, scalars([]string{text})[0])
+		case strings.Contains(text, ","):
+			return kernel.Value{}, fmt.Errorf("cannot be %.40q; write decimals with a point, and no separator for thousands", text)
 		}
-		return readValue(p, scalars([]string{text})[0])
+		return kernel.Value{}, grid.CheckValue(p, kernel.Named(text))
 	}
 	n, err := argumentNode(text)
 	if err != nil {

@@ -25,6 +25,8 @@ type sheet struct {
 	line int
 	// decimalComma and decimalPoint are the first numbers of each kind, in a file with semicolons.
 	decimalComma, decimalPoint string
+	// pointIsDecimal is set once such a file has a number whose point cannot separate thousands.
+	pointIsDecimal bool
 }
 
 // titleRows is how many rows may stand above the header.
@@ -142,10 +144,20 @@ func (s *sheet) withPoint(text string) (string, error) {
 	if strings.Contains(text, ",") {
 		s.decimalComma = cmp.Or(s.decimalComma, text)
 	} else {
-		s.decimalPoint = cmp.Or(s.decimalPoint, text)
+		s.decimalPoint, s.pointIsDecimal = cmp.Or(s.decimalPoint, text), s.pointIsDecimal || !thousands.MatchString(text)
 	}
 	if s.decimalComma != "" && s.decimalPoint != "" {
 		return "", fmt.Errorf("the file has both %s and %s, so one may separate thousands; write decimals one way, and no separator for thousands", s.decimalComma, s.decimalPoint)
 	}
 	return strings.Replace(text, ",", ".", 1), nil
+}
+
+var thousands = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}\.\d{3}$`)
+
+// checkThousands refuses a file with semicolons in which every point may separate thousands.
+func (s *sheet) checkThousands() error {
+	if s.decimalPoint != "" && !s.pointIsDecimal {
+		return fmt.Errorf("beside semicolons, the point in %s may separate thousands; remove it, or write a decimal comma", s.decimalPoint)
+	}
+	return nil
 }

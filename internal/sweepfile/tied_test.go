@@ -120,10 +120,11 @@ func TestBadTiesNameTheCauseAndThePlace(t *testing.T) {
 		"snr: 1\npoints: |\n  T\n  0,5":                  "decimals with a point",
 		"snr: 1\npoints: |\n  T\n  1/2":                  "cannot be 1/2",
 		"snr: 1\npoints: |\n  T;steps\n  0,5;1.000":      "may separate thousands",
+		"snr: 1\npoints: |\n  T;steps\n  1.200;1":        "the point in 1.200 may",
 		"snr: 1\npoints: |\n  T,t\n  1,2":                "heads two columns",
 		"snr: 1\npoints: |\n  1,2\n  T,steps\n  1,2":     "line 1 is no header",
 		"snr: 1\npoints: |\n  T,steps\n":                 "no row under its header",
-		"snr: 1\npoints: |\n  T,steps\n  \"1,000\",2\n ": "could be one number or two",
+		"snr: 1\npoints: |\n  T,steps\n  \"1,000\",2\n ": "no separator for thousands",
 	} {
 		if _, err := fromFile(head + "  " + parameters + "\n"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngives %v\nwant  %s", parameters, err, want)
