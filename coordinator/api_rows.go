@@ -40,12 +40,13 @@ func newPager(g *grid.Sweep, r *pb.ReadRowsRequest) (*pager, error) {
 	}
 	if len(names) == 0 {
 		names = g.VaryingNames()
-		for _, c := range g.Columns {
-			names = append(names, g.Kernel.Columns[c].Name)
+		for f := range g.Fields() {
+			names = append(names, f.Name)
 		}
 		names = append(names, "error")
 	}
-	p := &pager{query: table.Query{First: r.GetFirstRow(), End: g.Len()}, pageRows: pageCells / (8*len(names) + maxRowOverhead)}
+	p := &pager{query: table.Query{First: r.GetFirstRow(), End: g.Len()}}
+	rowBytes := maxRowOverhead
 	if r.GetMaxRows() > 0 {
 		p.query.End = p.query.First + min(r.GetMaxRows(), g.Len()-p.query.First)
 	}
@@ -56,7 +57,9 @@ func newPager(g *grid.Sweep, r *pb.ReadRowsRequest) (*pager, error) {
 			return nil, status.Errorf(codes.InvalidArgument, "%.70q is not a column of the sweep or a parameter that varies, or is asked for twice", name)
 		}
 		p.columns, p.fills = append(p.columns, column), append(p.fills, fill)
+		rowBytes += 8 * max(int(column.Length), 1)
 	}
+	p.pageRows = pageCells / rowBytes
 	return p, nil
 }
 
@@ -70,7 +73,7 @@ func (p *pager) scan(ctx context.Context, t table.Table, send func(*pb.StreamRow
 	start := func() {
 		page, indices, messageBytes = new(pb.ReadRowsResponse), nil, 0
 		for _, c := range p.columns {
-			page.Columns = append(page.Columns, &pb.ReadRowsResponse_Column{Name: c.Name, Levels: c.Levels})
+			page.Columns = append(page.Columns, &pb.ReadRowsResponse_Column{Name: c.Name, Levels: c.Levels, Length: c.Length})
 		}
 	}
 	full := func() bool { return len(page.Statuses) == p.pageRows || messageBytes > pageMessages }
@@ -123,16 +126,21 @@ func readPage(ctx context.Context, t table.Table, r *pb.ReadRowsRequest) (page *
 	return page, nil
 }
 
-// chooseColumn sets the column's levels and adds what it needs to q. It returns nil for an unknown name.
+// chooseColumn sets the column's levels and length, and adds what it needs to q. It returns nil for an unknown name.
 func chooseColumn(g *grid.Sweep, column *pb.ReadRowsResponse_Column, q *table.Query) pageColumn {
 	if column.Name == "error" {
 		return func(to []float64, b *table.Batch, lo, hi int) []float64 { return append(to, b.Error[lo:hi]...) }
 	}
 	if c := g.Column(column.Name); c >= 0 {
-		column.Levels = table.Levels(&g.Kernel.Columns[g.Columns[c]])
-		at := len(q.Columns)
-		q.Columns = append(q.Columns, c)
-		return func(to []float64, b *table.Batch, lo, hi int) []float64 { return append(to, b.Columns[at][lo:hi]...) }
+		f, at := g.FieldAt(c), len(q.Columns)
+		column.Levels, column.Length = table.Levels(f.Column), int32(f.Length)
+		for ; c < f.End(); c++ {
+			q.Columns = append(q.Columns, c)
+		}
+		end := len(q.Columns)
+		return func(to []float64, b *table.Batch, lo, hi int) []float64 {
+			return table.AppendByRow(to, b.Columns[at:end], lo, hi)
+		}
 	}
 	param := g.Kernel.Param(column.Name)
 	if !slices.Contains(g.Varying(), param) {

@@ -35,6 +35,8 @@ const (
 	// samplePoints points, which is as many as are packed together in the store.
 	maxSamples   = 64
 	samplePoints = 1024
+	// sampleCells bounds the memory of a sample that has long arrays.
+	sampleCells = samplePoints * grid.MaxFields
 	// No sample starts after samplingTime, and one is given up after samplingLimit, since the user is waiting.
 	samplingTime  = 2 * time.Second
 	samplingLimit = 10 * time.Second
@@ -63,7 +65,7 @@ func (p *Plan) Estimate(ctx context.Context) (Cost, error) {
 	begin := time.Now()
 	for _, part := range random.Perm(int(parts)) {
 		first, end := int64(part)*s.Blocks()/parts, int64(part+1)*s.Blocks()/parts
-		task := grid.Task{Count: min(end-first, max(1, samplePoints/s.BlockSize())), Budget: sampleBudget}
+		task := grid.Task{Count: min(end-first, max(1, min(samplePoints, sampleCells/int64(len(s.Columns)))/s.BlockSize())), Budget: sampleBudget}
 		task.First = first + random.Int64N(end-first-task.Count+1)
 		start := time.Now()
 		answer, err := h.Solve(sampling, s, task, nil)

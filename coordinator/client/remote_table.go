@@ -39,10 +39,11 @@ func (t *remoteTable) Scan(ctx context.Context, q table.Query, yield func(*table
 	if q.End <= q.First {
 		return nil
 	}
-	distinct := slices.Compact(slices.Sorted(slices.Values(q.Columns)))
-	names := []string{"error"}
-	for _, c := range distinct {
-		names = append(names, t.grid.Kernel.Columns[t.grid.Columns[c]].Name)
+	names, places := []string{"error"}, map[int]int{} // in names, of the kernel's columns
+	for _, c := range q.Columns {
+		if f := t.grid.FieldAt(c); places[t.grid.Columns[c]] == 0 {
+			places[t.grid.Columns[c]], names = len(names), append(names, f.Name)
+		}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -61,7 +62,7 @@ func (t *remoteTable) Scan(ctx context.Context, q table.Query, yield func(*table
 		}
 		page := reply.GetPage()
 		rows := len(page.GetStatuses())
-		ragged := func(c *pb.ReadRowsResponse_Column) bool { return len(c.GetValues()) != rows }
+		ragged := func(c *pb.ReadRowsResponse_Column) bool { return len(c.GetValues()) != rows*max(int(c.GetLength()), 1) }
 		if len(page.GetColumns()) != len(names) || slices.ContainsFunc(page.GetColumns(), ragged) || q.StoredOnly && len(reply.Indices) != rows {
 			return errors.New("the coordinator sent a malformed page of results")
 		}
@@ -70,13 +71,26 @@ func (t *remoteTable) Scan(ctx context.Context, q table.Query, yield func(*table
 			b.Status[i] = table.Status(s - 1)
 		}
 		for _, c := range q.Columns {
-			b.Columns = append(b.Columns, page.Columns[1+slices.Index(distinct, c)].Values)
+			b.Columns = append(b.Columns, element(page.Columns[places[t.grid.Columns[c]]], t.grid.Element(c)))
 		}
 		if err := yield(b); err != nil {
 			return err
 		}
 		first += int64(rows)
 	}
+}
+
+// element returns one element of an array for each row of a page, or the whole of any other column.
+func element(c *pb.ReadRowsResponse_Column, i int) []float64 {
+	length := int(c.GetLength())
+	if length == 0 {
+		return c.GetValues()
+	}
+	cells := make([]float64, len(c.Values)/length)
+	for row := range cells {
+		cells[row] = c.Values[row*length+i]
+	}
+	return cells
 }
 
 func (t *remoteTable) Boundaries(ctx context.Context) (csv []byte, err error) {

@@ -30,7 +30,7 @@ func (s *Sweep) layOut() layout {
 
 // blockLimit is the least limit among the rules that the sweep's points fall under.
 func (s *Sweep) blockLimit() int64 {
-	limit := int64(MaxBlock)
+	limit := min(MaxBlock, s.pointsThatFit())
 	for _, rule := range s.Kernel.Blocks {
 		some, all := s.extent(rule.When)
 		if some {

@@ -27,7 +27,7 @@ func CheckDescription(d *kernel.Description) error {
 	if len(d.Name) > MaxName || !kernelName.MatchString(d.Name) {
 		return fmt.Errorf("a kernel's name takes up to %d letters, digits, _ and -, unlike %.70q", MaxName, d.Name)
 	}
-	for _, check := range []func(*kernel.Description) error{checkParams, checkColumns} {
+	for _, check := range []func(*kernel.Description) error{checkParams, checkColumns, checkArrays} {
 		if err := check(d); err != nil {
 			return fmt.Errorf("kernel %s: %w", d.Name, err)
 		}

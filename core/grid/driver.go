@@ -2,6 +2,7 @@ package grid
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -26,6 +27,7 @@ type Driver struct {
 	newSolver func() kernel.Solver
 	solver    kernel.Solver // nil until first use, and after a panic
 	discrete  []int         // the sweep's Flag and Category columns
+	hasArrays bool          // among the kernel's columns
 	request   kernel.Request
 	result    kernel.Result
 
@@ -44,6 +46,7 @@ const MessageBudget = 1 << 20
 func NewDriver(s *Sweep, newSolver func() kernel.Solver) *Driver {
 	d := &Driver{Pulse: new(Pulse), sweep: s, newSolver: newSolver}
 	d.request.Want = make([]bool, len(s.Kernel.Columns))
+	d.hasArrays = slices.ContainsFunc(s.Kernel.Columns, func(c kernel.Column) bool { return c.Length > 0 })
 	d.rows.Values = make([][]float64, len(s.Columns))
 	for _, c := range s.Columns {
 		d.request.Want[c] = true

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/phasescan/phasescan/core/kernel"
@@ -63,6 +64,9 @@ func (d *Driver) solvePoint() (err error) {
 	}
 	if d.solver == nil {
 		d.result.Values = make([]float64, len(d.request.Want))
+		if d.hasArrays {
+			d.result.Arrays = make([][]float64, len(d.request.Want))
+		}
 		d.solver = d.newSolver()
 	}
 	if d.cold {
@@ -71,6 +75,9 @@ func (d *Driver) solvePoint() (err error) {
 	d.cold, d.result.Error, d.result.Tables = false, math.NaN(), nil
 	for i := range d.result.Values {
 		d.result.Values[i] = math.NaN()
+	}
+	if d.hasArrays {
+		clear(d.result.Arrays)
 	}
 	if err := d.solver.Solve(&d.request, &d.result); err != nil {
 		return err
@@ -81,6 +88,9 @@ func (d *Driver) solvePoint() (err error) {
 func (d *Driver) keep(row int) {
 	for i, c := range d.sweep.Columns {
 		d.rows.Values[i][row] = d.result.Values[c]
+	}
+	if d.hasArrays {
+		d.keepArrays(row)
 	}
 	rows := &d.rows
 	if len(rows.Errors) == 0 && !math.IsNaN(d.result.Error) {
@@ -98,12 +108,21 @@ func finite(x float64) bool { return !math.IsNaN(x - x) }
 
 func (d *Driver) checkResult() error {
 	k, values := d.sweep.Kernel, d.result.Values
+	if d.hasArrays {
+		if err := d.checkShapes(); err != nil {
+			return err
+		}
+	}
 	for _, c := range d.sweep.Columns {
 		if !k.Holds(k.Columns[c].When, d.request.Point) {
 			continue
 		}
-		if !finite(values[c]) {
-			return fmt.Errorf("the kernel gave %s = %g", k.Columns[c].Name, values[c])
+		switch column := &k.Columns[c]; {
+		case finite(values[c]):
+		case column.Length == 0:
+			return fmt.Errorf("the kernel gave %s = %g", column.Name, values[c])
+		case !slices.ContainsFunc(d.result.Arrays[c], finite):
+			return fmt.Errorf("the kernel gave no finite number for %s", column.Name)
 		}
 		break
 	}

@@ -1,7 +1,5 @@
 package grid
 
-import "slices"
-
 // Repeatability is what solving some points of a sweep more than once has shown.
 type Repeatability uint8
 
@@ -32,5 +30,10 @@ func (s *Sweep) Random() bool {
 
 // Noisy reports whether the sweep is treated as Monte Carlo: it is Random, or some column x comes with a column x_error.
 func (s *Sweep) Noisy() bool {
-	return s.Random() || slices.ContainsFunc(s.Columns, func(c int) bool { return s.Column(s.Kernel.Columns[c].Name+"_error") >= 0 })
+	for f := range s.Fields() {
+		if s.Column(f.Name+"_error") >= 0 {
+			return true
+		}
+	}
+	return s.Random()
 }

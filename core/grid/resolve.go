@@ -156,7 +156,7 @@ func (s *Sweep) chooseColumns() error {
 		c := &s.Kernel.Columns[i]
 		asked := slices.Contains(s.Spec.With, c.Name) || slices.Contains(s.Spec.With, strings.TrimSuffix(c.Name, "_error"))
 		if s.Holds(c.When) && (asked || !c.Costly && !s.statesOtherLine(c.Name, at)) {
-			s.Columns = append(s.Columns, i)
+			s.Columns = append(s.Columns, slices.Repeat([]int{i}, max(c.Length, 1))...)
 		}
 	}
 	for _, name := range s.Spec.With {

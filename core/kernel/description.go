@@ -120,6 +120,8 @@ type Column struct {
 	Levels []string // of a Category
 	Costly bool     // computed by solve, and by a sweep only on request
 	When   Condition
+	// Length, unless it is 0, makes the column an array of this many numbers at each point: see Result.Arrays.
+	Length int
 }
 
 // Condition holds if it is empty or any of its clauses holds.

@@ -71,6 +71,9 @@ type Request struct {
 type Result struct {
 	// Values has a cell for each of Description.Columns, and arrives full of NaN.
 	Values []float64
+	// Arrays takes the place of Values for the columns that have a Length. If there are any, it arrives with nil, which
+	// means no value, for each of Description.Columns. The engine copies an array before the next point.
+	Arrays [][]float64
 	// Error estimates the absolute error of the main value. It arrives as NaN.
 	Error float64
 	// Tables are the functions and laws behind the answer, if they were asked for.

@@ -25,6 +25,8 @@ type Output[Out any] struct {
 	Column
 	// Cell is called only if the column is wanted. It returns NaN where the value does not exist.
 	Cell func(*Out) float64
+	// Array takes the place of Cell if the column has a Length. It returns nil where the value does not exist.
+	Array func(*Out) []float64
 }
 
 // Call is what a Model's solver knows of a request, and what it returns beside the columns.
@@ -95,8 +97,12 @@ func (s *modelSolver[In, Out]) Solve(req *Request, out *Result) error {
 		return err
 	}
 	for i := range s.model.Outputs {
-		if req.Want[i] {
-			out.Values[i] = s.model.Outputs[i].Cell(&s.answer)
+		switch output := &s.model.Outputs[i]; {
+		case !req.Want[i]:
+		case output.Length > 0:
+			out.Arrays[i] = output.Array(&s.answer)
+		default:
+			out.Values[i] = output.Cell(&s.answer)
 		}
 	}
 	out.Error, out.Tables = s.call.Error, s.call.Tables

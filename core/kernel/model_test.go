@@ -18,8 +18,8 @@ func arithmetic() Model[operands, outcome] {
 			{Param{Name: "b"}, func(in *operands) *Value { return &in.b }},
 		},
 		Outputs: []Output[outcome]{
-			{Column{Name: "difference"}, func(o *outcome) float64 { return o.difference }},
-			{Column{Name: "ratio"}, func(o *outcome) float64 { return o.ratio }},
+			{Column: Column{Name: "difference"}, Cell: func(o *outcome) float64 { return o.difference }},
+			{Column: Column{Name: "ratio"}, Cell: func(o *outcome) float64 { return o.ratio }},
 		},
 		NewSolver: func() func(*operands, *Call, *outcome) error {
 			return func(in *operands, call *Call, o *outcome) error {

@@ -24,15 +24,28 @@ type Row struct {
 }
 
 // Number returns the value of a parameter or a column, or NaN if it has none at this point.
-// A flag is 0 or 1. It panics if the sweep has nothing of that name.
+// A flag is 0 or 1. It panics if the sweep has nothing of that name, or an array.
 func (r Row) Number(name string) float64 {
 	if i := r.Sweep.Column(name); i >= 0 {
+		if r.Sweep.FieldAt(i).Length > 0 {
+			panic(fmt.Sprintf("column %q is an array; read it with Array", name))
+		}
 		return r.Values[i]
 	}
 	if v := r.param(name); v.Set && v.Word == "" && len(v.List) == 0 {
 		return v.Number
 	}
 	return math.NaN()
+}
+
+// Array returns the numbers of an array column, which are part of Values. It panics if the sweep has no column of that name.
+func (r Row) Array(name string) []float64 {
+	i := r.Sweep.Column(name)
+	if i < 0 {
+		panic(fmt.Sprintf("this sweep of %s has no column %q", r.Sweep.Kernel.Name, name))
+	}
+	end := r.Sweep.FieldAt(i).End()
+	return r.Values[i:end:end]
 }
 
 // Word returns the word that a parameter or a column, such as phase, has at this point, or else "".

@@ -104,14 +104,17 @@ func terms(d *kernel.Description, p *kernel.Param) string {
 }
 
 func columnHelp(c *kernel.Column) string {
-	var flag, costly string
+	var flag, array, costly string
+	if c.Length > 0 {
+		array = fmt.Sprintf("an array of length %d", c.Length)
+	}
 	if c.Type == kernel.Flag {
 		flag = "true or false"
 	}
 	if c.Costly {
 		costly = "in a sweep only on --with " + c.Name
 	}
-	return clauses(c.Help, flag, prefixed("one of ", c.Levels), when(c.When), costly)
+	return clauses(c.Help, flag, array, prefixed("one of ", c.Levels), when(c.When), costly)
 }
 
 func when(c kernel.Condition) string {

@@ -35,6 +35,24 @@ func numberField(name string, x float64) field {
 	return field{name, grid.FormatNumber(x), grid.FormatNumber(x)}
 }
 
+// listField spells out every number.
+func listField(name string, numbers []float64) field {
+	texts, encoded := make([]string, len(numbers)), make([]string, len(numbers))
+	for i, x := range numbers {
+		f := numberField("", x)
+		texts[i], encoded[i] = cmp.Or(f.text, "nan"), f.json
+	}
+	return field{name, "[" + strings.Join(texts, ", ") + "]", "[" + strings.Join(encoded, ", ") + "]"}
+}
+
+// arrayField has no value if none of its numbers exists.
+func arrayField(name string, numbers []float64) field {
+	if !slices.ContainsFunc(numbers, func(x float64) bool { return !math.IsNaN(x) }) {
+		return numberField(name, math.NaN())
+	}
+	return listField(name, numbers)
+}
+
 func quote(s string) string {
 	quoted, _ := json.Marshal(s) // a string always encodes
 	return string(quoted)
@@ -57,8 +75,10 @@ func (p Point) fields() []field {
 			all = append(all, field{name, text, text})
 		}
 	}
-	for i, c := range p.Sweep.Columns {
-		switch column, x := &d.Columns[c], p.Values[i]; {
+	for column := range p.Sweep.Fields() {
+		switch x := p.Values[column.First]; {
+		case column.Length > 0:
+			all = append(all, arrayField(column.Name, p.Array(column.Name)))
 		case math.IsNaN(x) || column.Type == kernel.Number:
 			all = append(all, numberField(column.Name, x))
 		case column.Type == kernel.Flag:
@@ -120,11 +140,7 @@ func (p Point) WriteJSON(w io.Writer, tables bool) error {
 		for _, t := range p.Tables {
 			var series []field
 			for _, s := range t.Series {
-				cells := make([]string, len(s.Values))
-				for i, x := range s.Values {
-					cells[i] = numberField("", x).json
-				}
-				series = append(series, field{name: s.Name, json: "[" + strings.Join(cells, ", ") + "]"})
+				series = append(series, listField(s.Name, s.Values))
 			}
 			detail = append(detail, field{name: t.Name, json: object(series)})
 		}

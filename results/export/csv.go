@@ -117,7 +117,7 @@ func writeCSV(ctx context.Context, t table.Table, w io.Writer) error {
 		columns []csvColumn
 		header  []byte
 	)
-	for _, f := range fields(t.Sweep()) {
+	for _, f := range flatten(t.Sweep(), fields(t.Sweep())) {
 		c := csvColumn{field: f}
 		for _, level := range f.levels {
 			c.quoted = append(c.quoted, bytes.Clone(q.quote(level)))

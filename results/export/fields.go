@@ -25,6 +25,8 @@ type field struct {
 	levels []string
 	// cells returns the field's part of a batch of table.All. It may reuse its slice.
 	cells func(*table.Batch) []float64
+	// length is that of an array, whose cells come one row after another, and otherwise 0.
+	length int
 }
 
 const messageField = "message"
@@ -110,12 +112,37 @@ func fixedField(p *kernel.Param, v kernel.Value) field {
 	return f
 }
 
+func columnCells(i int) func(*table.Batch) []float64 {
+	return func(b *table.Batch) []float64 { return b.Columns[i] }
+}
+
+// flatten replaces each array with a field for each of its elements.
+func flatten(s *grid.Sweep, fields []field) []field {
+	var flat []field
+	for _, f := range fields {
+		if f.length == 0 {
+			flat = append(flat, f)
+		}
+		for i, first := 0, s.Column(f.name); i < f.length; i++ {
+			flat = append(flat, field{name: s.CellName(first + i), cells: columnCells(first + i)})
+		}
+	}
+	return flat
+}
+
 func resultFields(s *grid.Sweep) []field {
 	kinds := map[kernel.Type]kind{kernel.Number: number, kernel.Flag: flag, kernel.Category: category}
 	var all []field
-	for i, c := range s.Columns {
-		column := &s.Kernel.Columns[c]
-		all = append(all, field{column.Name, kinds[column.Type], table.Levels(column), func(b *table.Batch) []float64 { return b.Columns[i] }})
+	for c := range s.Fields() {
+		f := field{name: c.Name, kind: kinds[c.Type], levels: table.Levels(c.Column), cells: columnCells(c.First), length: c.Length}
+		if c.Length > 0 {
+			var cells []float64
+			f.cells = func(b *table.Batch) []float64 {
+				cells = table.AppendByRow(cells[:0], b.Columns[c.First:c.End()], 0, b.Len())
+				return cells
+			}
+		}
+		all = append(all, f)
 	}
 	var cells []float64
 	status := field{name: "status", kind: category, cells: func(b *table.Batch) []float64 {

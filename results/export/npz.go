@@ -98,7 +98,11 @@ func (z *npz) addResults(ctx context.Context, t table.Table) func() error {
 	}
 	members := make([]*member, len(results))
 	for i, f := range results {
-		members[i] = z.add(f.name, npyHeader(npyType(f.kind), shape...), s.Len()*npySize(f.kind))
+		shape, cells := shape, s.Len()
+		if f.length > 0 {
+			shape, cells = append(slices.Clip(shape), int64(f.length)), cells*int64(f.length)
+		}
+		members[i] = z.add(f.name, npyHeader(npyType(f.kind), shape...), cells*npySize(f.kind))
 		if f.kind == category {
 			z.addStrings(f.name+"_levels", append(slices.Clone(f.levels), ""), int64(len(f.levels)+1))
 		}

@@ -88,6 +88,28 @@ func parquetField(f field, i int) parquetColumn {
 	}}
 }
 
+// parquetList returns the array f as column i. Every list has the array's length, with null for NaN,
+// so that the lists of all rows can be stacked.
+func parquetList(f field, i int) parquetColumn {
+	const nullElement, element = 2, 3 // definition levels, below an optional list and its repeated group
+	values := make([]parquet.Value, max(valueChunk/f.length, 1)*f.length)
+	return parquetColumn{parquet.List(parquet.Optional(parquet.Leaf(parquet.DoubleType))), func(w *parquet.ColumnWriter, b *table.Batch) error {
+		for cells := range slices.Chunk(f.cells(b), len(values)) {
+			for j, x := range cells {
+				if repetition := min(j%f.length, 1); math.IsNaN(x) {
+					values[j] = parquet.NullValue().Level(repetition, nullElement, i)
+				} else {
+					values[j] = parquet.DoubleValue(x).Level(repetition, element, i)
+				}
+			}
+			if _, err := w.WriteRowValues(values[:len(cells)]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+}
+
 // parquetMessages returns the messages as column i.
 func parquetMessages(i int) parquetColumn {
 	values, pageBytes := make([]parquet.Value, 0, valueChunk), 0
@@ -124,7 +146,11 @@ func writeParquet(ctx context.Context, t table.Table, w io.Writer) error {
 		columns, group.Group[name], group.names = append(columns, c), parquet.Optional(c.node), append(group.names, name)
 	}
 	for i, f := range fields(t.Sweep()) {
-		add(f.name, parquetField(f, i))
+		if f.length > 0 {
+			add(f.name, parquetList(f, i))
+		} else {
+			add(f.name, parquetField(f, i))
+		}
 	}
 	add(messageField, parquetMessages(len(columns)))
 	out := parquet.NewGenericWriter[parquet.Row](w, parquet.NewSchema("results", group), parquet.Compression(&parquet.Snappy),

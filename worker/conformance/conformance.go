@@ -101,9 +101,9 @@ func failure(rows *grid.Rows, row int) error {
 }
 
 func difference(s *grid.Sweep, a, b *grid.Rows, row int) error {
-	for i, c := range s.Columns {
+	for i := range s.Columns {
 		if x, y := a.Values[i][row], b.Values[i][row]; x != y && !(math.IsNaN(x) && math.IsNaN(y)) {
-			return fmt.Errorf("%s was %g and then %g; draw random numbers from the seed alone, and keep nothing between blocks", s.Kernel.Columns[c].Name, x, y)
+			return fmt.Errorf("%s was %g and then %g; draw random numbers from the seed alone, and keep nothing between blocks", s.CellName(i), x, y)
 		}
 	}
 	return nil

@@ -35,7 +35,7 @@ func (c comparer) describe(d discrepancy) string {
 		}
 		return grid.FormatNumber(cell)
 	}
-	text := fmt.Sprintf("%s gave %s = %s and then %s", c.sweep.Kernel.Name, column.Name, format(d.a), format(d.b))
+	text := fmt.Sprintf("%s gave %s = %s and then %s", c.sweep.Kernel.Name, c.sweep.CellName(d.column), format(d.a), format(d.b))
 	if len(c.sweep.Axes) > 0 {
 		text += " at " + c.sweep.Label(d.a.point)
 	}

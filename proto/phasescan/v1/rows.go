@@ -3,6 +3,7 @@ package phasescanv1
 import (
 	"bytes"
 	"errors"
+	"hash/maphash"
 	"slices"
 
 	"github.com/phasescan/phasescan/core/grid"
@@ -15,10 +16,13 @@ func EncodeRows(p *grid.Packed) *PackedRows {
 	m := &PackedRows{Count: int64(p.Len), Errors: p.Errors, Faults: each(p.Faults, func(s grid.Streak) *PackedRows_Streak {
 		return &PackedRows_Streak{First: encodeFault(s.Fault), Count: int64(s.Len)}
 	})}
+	seed, seen := maphash.MakeSeed(), make(map[uint64]int, len(p.Values))
 	for _, c := range p.Values {
-		i := slices.IndexFunc(m.Distinct, func(earlier []byte) bool { return bytes.Equal(earlier, c) })
-		if i < 0 {
+		hash := maphash.Bytes(seed, c)
+		i, found := seen[hash]
+		if !found || !bytes.Equal(m.Distinct[i], c) {
 			i, m.Distinct = len(m.Distinct), append(m.Distinct, c)
+			seen[hash] = i
 		}
 		m.Columns = append(m.Columns, uint32(i))
 	}

@@ -1578,7 +1578,9 @@ type ReadRowsResponse_Column struct {
 	Name   string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Values []float64              `protobuf:"fixed64,2,rep,packed,name=values,proto3" json:"values,omitempty"`
 	// If there are any, each value is an index into these words.
-	Levels        []string `protobuf:"bytes,3,rep,name=levels,proto3" json:"levels,omitempty"`
+	Levels []string `protobuf:"bytes,3,rep,name=levels,proto3" json:"levels,omitempty"`
+	// Unless it is 0, the column is an array, and `values` holds this many numbers for one row after another.
+	Length        int32 `protobuf:"varint,4,opt,name=length,proto3" json:"length,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1632,6 +1634,13 @@ func (x *ReadRowsResponse_Column) GetLevels() []string {
 		return x.Levels
 	}
 	return nil
+}
+
+func (x *ReadRowsResponse_Column) GetLength() int32 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
 }
 
 var File_phasescan_v1_sweeps_proto protoreflect.FileDescriptor
@@ -1712,16 +1721,17 @@ const file_phasescan_v1_sweeps_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
 	"\tfirst_row\x18\x02 \x01(\x03R\bfirstRow\x12\x19\n" +
 	"\bmax_rows\x18\x03 \x01(\x03R\amaxRows\x12\x18\n" +
-	"\acolumns\x18\x04 \x03(\tR\acolumns\"\x8d\x02\n" +
+	"\acolumns\x18\x04 \x03(\tR\acolumns\"\xa5\x02\n" +
 	"\x10ReadRowsResponse\x12?\n" +
 	"\acolumns\x18\x01 \x03(\v2%.phasescan.v1.ReadRowsResponse.ColumnR\acolumns\x123\n" +
 	"\bstatuses\x18\x02 \x03(\x0e2\x17.phasescan.v1.RowStatusR\bstatuses\x12\x1a\n" +
 	"\bmessages\x18\x03 \x03(\tR\bmessages\x12\x19\n" +
-	"\bnext_row\x18\x04 \x01(\x03R\anextRow\x1aL\n" +
+	"\bnext_row\x18\x04 \x01(\x03R\anextRow\x1ad\n" +
 	"\x06Column\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06values\x18\x02 \x03(\x01R\x06values\x12\x16\n" +
-	"\x06levels\x18\x03 \x03(\tR\x06levels\"g\n" +
+	"\x06levels\x18\x03 \x03(\tR\x06levels\x12\x16\n" +
+	"\x06length\x18\x04 \x01(\x05R\x06length\"g\n" +
 	"\x11StreamRowsRequest\x121\n" +
 	"\x04rows\x18\x01 \x01(\v2\x1d.phasescan.v1.ReadRowsRequestR\x04rows\x12\x1f\n" +
 	"\vstored_only\x18\x02 \x01(\bR\n" +
