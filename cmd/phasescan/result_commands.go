@@ -116,9 +116,9 @@ as a heat map. A third axis gives panels, and further ones stay at their least v
 	}
 	to.addFigureFlags(cmd, "write the figure to `FILE`")
 	flags := cmd.Flags()
-	flags.StringVar(&o.X, "x", "", "the `AXIS` that runs across")
+	flags.StringVar(&o.X, "x", "", "the `AXIS` that runs across, or the array against which another is drawn")
 	flags.StringVar(&o.Y, "y", "", "the `AXIS` that runs up a map, or tells curves apart")
-	flags.StringVar(&o.Value, "value", "", "the `COLUMN` to draw")
+	flags.StringVar(&o.Value, "value", "", "the `COLUMN` to draw, or one element of an array, as in 'x[0]'")
 	flags.StringArrayVar(&o.At, "at", nil, "keep one value of an axis, or a few: `NAME=VALUE[,VALUE...]` (repeatable)")
 	flags.StringVar((*string)(&o.Style), "style", "", "`STYLE` of a column on two axes: map, contours or curves")
 	flags.StringSliceVar(&o.Log, "log", nil, "give the axis or column `NAME` a log scale (repeatable)")

@@ -41,11 +41,14 @@ func newSource(g *grid.Sweep, stored *store.Sweep) *Source {
 		return nil
 	}
 	r := &Source{stored: stored}
-	for _, c := range g.Columns {
-		r.columns = append(r.columns, from.Column(g.Kernel.Columns[c].Name))
-	}
-	if slices.Contains(r.columns, -1) {
-		return nil
+	for f := range g.Fields() {
+		first := from.Column(f.Name)
+		if first < 0 || from.FieldAt(first).Length != f.Length {
+			return nil
+		}
+		for c := range f.End() - f.First {
+			r.columns = append(r.columns, first+c)
+		}
 	}
 	for p, value := range g.Fixed {
 		if value.Set && from.Fixed[p].Set && !grid.Equal(value, from.Fixed[p]) {

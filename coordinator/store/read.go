@@ -77,15 +77,20 @@ func (s *Sweep) visit(ctx context.Context, list List, wanted []span.Span, column
 	return nil
 }
 
-// Listed returns the results of a list of n points, all of which are stored.
+// Listed returns the results of a list of n points, all of which are stored. It leaves out arrays, which no line follows:
+// their cells are NaN, and take no memory.
 func (s *Sweep) Listed(ctx context.Context, list List, n int) (*grid.Rows, error) {
 	all := &grid.Rows{Values: make([][]float64, len(s.grid.Columns)), Errors: slices.Repeat([]float64{math.NaN()}, n)}
+	var columns []int
+	absent := slices.Clone(all.Errors)
 	for i := range all.Values {
-		all.Values[i] = make([]float64, n)
+		if all.Values[i] = absent; s.grid.FieldAt(i).Length == 0 {
+			all.Values[i], columns = make([]float64, n), append(columns, i)
+		}
 	}
-	err := s.visit(ctx, list, []span.Span{{End: int64(n)}}, table.All(s.grid).Columns, func(blocks span.Span, rows *grid.Rows) error {
+	err := s.visit(ctx, list, []span.Span{{End: int64(n)}}, columns, func(blocks span.Span, rows *grid.Rows) error {
 		for i, cells := range rows.Values {
-			copy(all.Values[i][blocks.First:], cells)
+			copy(all.Values[columns[i]][blocks.First:], cells)
 		}
 		copy(all.Errors[blocks.First:], rows.Errors)
 		for _, f := range rows.Faults {

@@ -55,7 +55,7 @@ type Sweep struct {
 	Fixed kernel.Point
 	// Axes are in the order given. A sweep with none has one point.
 	Axes []Axis
-	// Columns are the positions in Kernel.Columns of the sweep's results, ascending.
+	// Columns are the positions in Kernel.Columns of the sweep's results, ascending. An array's is there once for each element.
 	Columns []int
 
 	// derived holds the formulas that depend on an axis, each after those that it reads.
@@ -130,7 +130,13 @@ func (s *Sweep) AxisNames() []string {
 }
 
 // Column returns the position in Columns, and so in Rows.Values, of the column with this exact name, or -1.
-func (s *Sweep) Column(name string) int { return slices.Index(s.Columns, s.Kernel.Column(name)) }
+// For an array it is that of the first element.
+func (s *Sweep) Column(name string) int {
+	if i, found := slices.BinarySearch(s.Columns, s.Kernel.Column(name)); found {
+		return i
+	}
+	return -1
+}
 
 // Coordinate returns how far along an axis the point with this index lies.
 func (s *Sweep) Coordinate(index int64, axis int) int64 {

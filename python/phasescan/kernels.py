@@ -42,13 +42,14 @@ class Param:
 
 @dataclass
 class Column:
-    """One output: a number, a flag, or one of `levels`. A column named phase makes a phase diagram."""
+    """One output: a number, a flag, one of `levels`, or an array of `length` numbers. A column named phase makes a phase diagram."""
 
     name: str
     levels: Sequence[str] = ()
     flag: bool = False
     help: str = ""
     symbol: str = ""
+    length: int | None = None
 
 
 @dataclass

@@ -23,7 +23,11 @@ func (v *view) sigmaColumn() int {
 	if v.value < 0 || v.style != Curves {
 		return -1
 	}
-	return v.sweep.Column(v.column(v.value).Name + "_error")
+	c := v.sweep.Column(v.sweep.FieldAt(v.value).Name + "_error")
+	if c < 0 {
+		return -1
+	}
+	return c + v.sweep.Element(v.value)
 }
 
 // allocate makes the cells, and returns the range of indices that fills them.
@@ -44,7 +48,7 @@ func (v *view) allocate() (first, end int64) {
 	v.cells = cells{status: slices.Repeat([]table.Status{table.Pending}, n), columns: map[int][]float64{}}
 	wanted := []int{v.value, v.background, v.sigmaColumn()}
 	if v.x == nil {
-		wanted = append(table.All(v.sweep).Columns, errorColumn)
+		wanted = v.listed()
 	}
 	for _, c := range wanted {
 		if c != -1 {

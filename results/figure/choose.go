@@ -3,6 +3,7 @@ package figure
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
@@ -48,6 +49,9 @@ func choose(s *grid.Sweep, o Options) (*view, error) {
 		}
 	}
 	order, along := v.varying(slices.Concat(v.layout.Plane, v.layout.Others)...), v.varying(v.layout.Landscape)
+	if v.value >= 0 && v.sweep.FieldAt(v.value).Length > 0 && !strings.HasSuffix(o.Value, "]") {
+		return v, v.chooseFamily(slices.Concat(order, along), o)
+	}
 	if len(order) == 1 && len(along) == 0 && len(order[0].Members) > 0 {
 		if chosen, err := v.chooseScatter(order[0], o); chosen || err != nil {
 			return v, err
@@ -77,10 +81,9 @@ func choose(s *grid.Sweep, o Options) (*view, error) {
 	return v, v.limit()
 }
 
-// assign chooses x, y and the axis of the panels: as the options say, and otherwise in this order.
-func (v *view) assign(order []*selection, o Options) error {
-	roles := []**selection{&v.x, &v.y, &v.panels}
-	for i, name := range []string{o.X, o.Y} {
+// fillRoles gives the first roles to the axes that are named for them, and the others to the remaining axes in this order.
+func (v *view) fillRoles(roles []**selection, names []string, order []*selection) error {
+	for i, name := range names {
 		if name == "" {
 			continue
 		}
@@ -100,6 +103,14 @@ func (v *view) assign(order []*selection, o Options) error {
 	}
 	if i := slices.IndexFunc(order, func(a *selection) bool { return a.chosen }); i >= 0 {
 		return refuse("there is no room for several values of %s; fix another axis with --at", order[i].Name)
+	}
+	return nil
+}
+
+// assign chooses x, y, the axis of the panels and the style.
+func (v *view) assign(order []*selection, o Options) error {
+	if err := v.fillRoles([]**selection{&v.x, &v.y, &v.panels}, []string{o.X, o.Y}, order); err != nil {
+		return err
 	}
 	number := v.column(v.value).Type == kernel.Number
 	switch v.style = o.Style; {
@@ -156,7 +167,9 @@ func (v *view) limit() error {
 func (v *view) chooseBackground() {
 	if v.background = v.sweep.Column(kernel.PhaseColumn); v.column(v.value).Type != kernel.Number {
 		v.background = v.value
-		v.value = slices.IndexFunc(v.sweep.Columns, func(c int) bool { return v.sweep.Kernel.Columns[c].Type == kernel.Number })
+		v.value = slices.IndexFunc(v.sweep.Columns, func(c int) bool {
+			return v.sweep.Kernel.Columns[c].Type == kernel.Number && v.sweep.Kernel.Columns[c].Length == 0
+		})
 	} else if v.background >= 0 && v.column(v.background).Type == kernel.Number {
 		v.background = -1
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/table"
@@ -14,7 +16,14 @@ type curve struct {
 	slice
 	pen pen
 	// low and high are the ends of the error bars, or the range of each bin. They may be nil.
-	values, low, high []float64
+	xs, values, low, high []float64
+}
+
+// setErrors gives the curve bars of one sigma.
+func (c *curve) setErrors(sigma []float64) {
+	c.low, c.high = slices.Clone(c.values), slices.Clone(c.values)
+	floats.Sub(c.low, sigma)
+	floats.Add(c.high, sigma)
 }
 
 // maxMarkedPoints is the most points of a curve that are marked one by one. Beyond it, the dots of a small panel would touch.
@@ -46,7 +55,7 @@ func (v *view) addCurves(s *sheet) {
 					v.markGaps(f, labels, c, i, len(curves) > 1, xs, &s.legend)
 				}
 				for _, c := range curves { // last, so that no strip hides a curve
-					c.draw(f, xs, v.cells.low == nil)
+					c.draw(f, v.cells.low == nil)
 				}
 			},
 			locate: func(across, up float64) int64 {
@@ -81,16 +90,12 @@ func (v *view) curvesOf(sl slice, xs []float64, l *legend) []curve {
 	if v.y != nil {
 		curves = make([]curve, v.y.count())
 		for j := range curves {
-			curves[j] = curve{slice: slice{cell: sl.cell + j*v.y.stride, index: sl.index + v.y.offset(j)}, pen: curvePen(j, len(curves))}
-			// Variants of one model often coincide, and dashes let the earlier ones show through.
-			if !v.y.continuous() {
-				curves[j].pen.dash = dashes[j%len(dashes)]
-			}
-			l.add(key{label: v.y.setting(j), line: curves[j].pen, group: curveKeys, rank: j})
+			curves[j] = curve{slice: slice{cell: sl.cell + j*v.y.stride, index: sl.index + v.y.offset(j)}, pen: v.keyedPen(j, l)}
 		}
 	}
 	for i := range curves {
 		c := &curves[i]
+		c.xs = xs
 		origin := 0.0
 		along := func(cells []float64) []float64 {
 			out := slices.Repeat([]float64{math.NaN()}, len(xs))
@@ -106,16 +111,25 @@ func (v *view) curvesOf(sl slice, xs []float64, l *legend) []curve {
 		if c.values = along(v.cells.columns[v.value]); v.cells.low != nil {
 			c.low, c.high = along(v.cells.low), along(v.cells.high)
 		} else if v.sigmaColumn() >= 0 {
-			c.low, c.high = slices.Clone(c.values), slices.Clone(c.values)
-			for slot, e := range sigma {
-				c.low[slot], c.high[slot] = c.low[slot]-e, c.high[slot]+e
-			}
+			c.setErrors(sigma)
 		}
 	}
 	return curves
 }
 
-func (c *curve) draw(f *frame, xs []float64, errorBars bool) {
+// keyedPen returns the pen of the curve for slot j of y, and adds it to the legend.
+func (v *view) keyedPen(j int, l *legend) pen {
+	p := curvePen(j, int(v.y.count()))
+	// Variants of one model often coincide, and dashes let the earlier ones show through.
+	if !v.y.continuous() {
+		p.dash = dashes[j%len(dashes)]
+	}
+	l.add(key{label: v.y.setting(j), line: p, group: curveKeys, rank: j})
+	return p
+}
+
+func (c *curve) draw(f *frame, errorBars bool) {
+	xs := c.xs
 	path, visible := make([]point, len(xs)), func(p point) bool { return finite(p.X + p.Y) }
 	for slot, x := range xs {
 		path[slot] = f.at(x, c.values[slot])
@@ -180,26 +194,44 @@ func (v *view) drawBands(f *frame, band box, l *labelling, sl slice, xs []float6
 	}
 }
 
+// stripHeight is that of a strip that marks missing points, in points.
+const stripHeight = 4
+
+// fillGap colours a strip by the reason why points are missing.
+func (l *labelling) fillGap(f *frame, strip box, label int, in *legend) {
+	if f.fill(l.color(label, in), strip.corners()); label == l.gap(table.Pending) {
+		f.stroke(pen{color: muted, width: 0.5}, strip.corners())
+	}
+}
+
 // markGaps shows the points that curve number i lacks, in a strip along the bottom of the frame.
 func (v *view) markGaps(f *frame, l *labelling, c curve, i int, outside bool, xs []float64, in *legend) {
-	const height, minWidth = 4, 2.0 // in points; a narrower strip could go unseen
-	left, y := f.box.x, f.box.y+f.h-height*float64(i+1)
+	const minWidth = 2.0 // in points; a narrower strip could go unseen
+	left, y := f.box.x, f.box.y+f.h-stripHeight*float64(i+1)
 	for _, stretch := range v.stretches(f, l, c.slice, xs) {
 		right := f.box.x + f.w*f.panel.x.fraction(stretch.at)
 		if stretch.low > l.gap(table.OK) && (outside || stretch.low != l.gap(table.Outside)) {
-			strip := box{(left+right)/2 - max(right-left, minWidth)/2, y, max(right-left, minWidth), height}.corners()
-			if f.fill(l.color(stretch.low, in), strip); stretch.low == l.gap(table.Pending) {
-				f.stroke(pen{color: muted, width: 0.5}, strip)
-			}
+			l.fillGap(f, box{(left+right)/2 - max(right-left, minWidth)/2, y, max(right-left, minWidth), stripHeight}, stretch.low, in)
 		}
 		left = right
 	}
 }
 
+// listed returns the columns of a listing, which are all but the arrays.
+func (v *view) listed() []int {
+	var columns []int
+	for f := range v.sweep.Fields() {
+		if f.Length == 0 {
+			columns = append(columns, f.First)
+		}
+	}
+	return append(columns, errorColumn)
+}
+
 // listing is the figure of a sweep of one point.
 func (v *view) listing(title string) *Figure {
 	rows := []string{title, "status = " + v.cells.status[0].String()}
-	for _, c := range append(table.All(v.sweep).Columns, errorColumn) {
+	for _, c := range v.listed() {
 		x, column := v.cells.columns[c][0], v.column(c)
 		switch {
 		case math.IsNaN(x):

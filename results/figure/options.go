@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,7 +26,8 @@ const (
 
 // Options change the kernel's default figure. Names ignore case.
 type Options struct {
-	// X and Y name axes, and Value a column.
+	// X and Y name axes, and Value a column or one element of an array, such as x[3].
+	// A whole array is drawn against its index, unless X names another array of its length.
 	X, Y, Value string
 	// At holds NAME=VALUE, or NAME=VALUE,VALUE..., to keep only these values of an axis.
 	At []string
@@ -48,33 +50,55 @@ const errorColumn = -2
 
 func (v *view) column(c int) *kernel.Column {
 	if c == errorColumn {
-		return &kernel.Column{Name: "error", Symbol: "estimated error of " + caption("", v.column(0).Name)}
+		return &kernel.Column{Name: "error", Symbol: "estimated error of " + caption("", v.sweep.FieldAt(0).Name)}
 	}
-	return &v.sweep.Kernel.Columns[v.sweep.Columns[c]]
+	f := v.sweep.FieldAt(c)
+	if f.Length > 0 {
+		return &kernel.Column{Name: v.sweep.CellName(c)}
+	}
+	return f.Column
 }
 
 // Columns returns the names that Options.Value takes.
 func Columns(s *grid.Sweep) []string {
 	var names []string
-	for _, c := range s.Columns {
-		names = append(names, s.Kernel.Columns[c].Name)
+	for f := range s.Fields() {
+		names = append(names, f.Name)
 	}
 	return append(names, "error")
 }
 
-func (v *view) findColumn(name string) (int, error) {
-	names := Columns(v.sweep)
-	c := slices.Index(names, name) // An exact name wins, for a kernel that has both m and M.
-	if c < 0 {
-		c = slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+func (v *view) findField(name string) (grid.Field, bool) {
+	if c := v.sweep.Column(name); c >= 0 { // An exact name wins, for a kernel that has both m and M.
+		return v.sweep.FieldAt(c), true
 	}
-	switch {
-	case c < 0:
-		return 0, refuse("the sweep has no column %s; it has %s", name, strings.Join(names, ", "))
-	case c == len(v.sweep.Columns):
+	for f := range v.sweep.Fields() {
+		if strings.EqualFold(f.Name, name) {
+			return f, true
+		}
+	}
+	return grid.Field{}, false
+}
+
+var elementName = regexp.MustCompile(`^(.*)\[(.*)\]$`)
+
+// findColumn returns the position in Sweep.Columns of a column or of one element of an array, or errorColumn.
+func (v *view) findColumn(name string) (int, error) {
+	if f, found := v.findField(name); found {
+		return f.First, nil
+	}
+	if strings.EqualFold(name, "error") {
 		return errorColumn, nil
 	}
-	return c, nil
+	if parts := elementName.FindStringSubmatch(name); parts != nil {
+		if f, found := v.findField(parts[1]); found && f.Length > 0 {
+			if i, err := strconv.Atoi(parts[2]); err == nil && i >= 0 && i < f.Length {
+				return f.First + i, nil
+			}
+			return 0, refuse("there is no %s; the elements are %s[0] to %[2]s[%d]", name, f.Name, f.Length-1)
+		}
+	}
+	return 0, refuse("the sweep has no column %s; it has %s", name, strings.Join(Columns(v.sweep), ", "))
 }
 
 // isCalled reports whether a name stands for a parameter. An exact name wins, for a kernel that has both t and T.

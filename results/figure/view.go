@@ -25,6 +25,8 @@ type view struct {
 	relative bool
 	// scatter, if set, replaces curves and maps.
 	scatter *scatter
+	// family, if set, draws an array. There is then no x, and no cells.
+	family *family
 	// landscapes, or nil, is drawn beside this view.
 	landscapes *view
 
@@ -42,12 +44,18 @@ func New(ctx context.Context, t table.Table, o Options) (*Figure, error) {
 	if v.landscapes != nil {
 		views = append(views, v.landscapes)
 	}
-	if err := load(ctx, t, views); err != nil {
-		return nil, err
-	}
 	s := &sheet{title: v.title()}
 	if o.Title != nil {
 		s.title = *o.Title
+	}
+	if v.family != nil {
+		if err := v.addFamily(ctx, t, s); err != nil {
+			return nil, err
+		}
+		return s.compose(), nil
+	}
+	if err := load(ctx, t, views); err != nil {
+		return nil, err
 	}
 	switch {
 	case v.x == nil:

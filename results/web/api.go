@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/phasescan/phasescan/core/grid"
@@ -83,7 +84,8 @@ func choices(w http.ResponseWriter, _ *http.Request, t table.Table) error {
 	body := struct {
 		Axes    []axis   `json:"axes"`
 		Columns []string `json:"columns"`
-	}{make([]axis, len(s.Axes)), figure.Columns(s)}
+		Arrays  []string `json:"arrays"`
+	}{make([]axis, len(s.Axes)), figure.Columns(s), figure.Arrays(s)}
 	for i := range s.Axes {
 		r := table.NewRuler(&s.Axes[i])
 		body.Axes[i].Name = r.Name
@@ -174,8 +176,11 @@ func (a *api) point(w http.ResponseWriter, r *http.Request, t table.Table) error
 		}
 	}
 	err = t.Scan(r.Context(), table.Query{First: index, End: index + 1, Columns: table.All(s).Columns}, func(b *table.Batch) error {
-		for i, c := range s.Columns {
-			add(&s.Kernel.Columns[c], b.Columns[i][0])
+		for f := range s.Fields() {
+			// Of an array, there is room for the two ends.
+			for _, i := range slices.Compact([]int{f.First, f.End() - 1}) {
+				add(&kernel.Column{Name: s.CellName(i), Type: f.Type, Levels: f.Levels}, b.Columns[i][0])
+			}
 		}
 		add(&kernel.Column{Name: "error"}, b.Error[0])
 		if cells = append(cells, [2]string{"status", b.Status[0].String()}); b.Message(0) != "" {

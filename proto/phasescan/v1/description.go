@@ -3,7 +3,11 @@
 // Conversions share slices with their source, and never copy a column.
 package phasescanv1
 
-import "github.com/phasescan/phasescan/core/kernel"
+import (
+	"math"
+
+	"github.com/phasescan/phasescan/core/kernel"
+)
 
 func each[A, B any](from []A, convert func(A) B) []B {
 	if len(from) == 0 {
@@ -26,6 +30,7 @@ func EncodeDescription(d *kernel.Description) *KernelDescription {
 			return &KernelDescription_Column{
 				Name: c.Name, Symbol: c.Symbol, Help: c.Help, Type: KernelDescription_Type(c.Type) + 1,
 				Levels: c.Levels, Costly: c.Costly, When: encodeCondition(c.When),
+				Length: int32(max(-1, min(c.Length, math.MaxInt32))),
 			}
 		}),
 		Lines: each(d.Lines, func(l kernel.Line) *KernelDescription_Line {
@@ -54,7 +59,7 @@ func (m *KernelDescription) Decode() *kernel.Description {
 		Columns: each(m.GetColumns(), func(c *KernelDescription_Column) kernel.Column {
 			return kernel.Column{
 				Name: c.GetName(), Symbol: c.GetSymbol(), Help: c.GetHelp(), Type: kernel.Type(max(c.GetType()-1, 0)),
-				Levels: c.GetLevels(), Costly: c.GetCostly(), When: decodeCondition(c.GetWhen()),
+				Levels: c.GetLevels(), Costly: c.GetCostly(), When: decodeCondition(c.GetWhen()), Length: int(c.GetLength()),
 			}
 		}),
 		Lines: each(m.GetLines(), func(l *KernelDescription_Line) kernel.Line {

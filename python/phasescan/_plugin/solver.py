@@ -29,7 +29,7 @@ class Solver:
         self._generators, self._watcher, self._signals = generators, watcher, signals
         self._params = [(str(p["name"]), p["shape"] == "SHAPE_INTEGER") for p in describe_params(kernel)]
         self._extra = {"progress": self._progress} if "progress" in inspect.signature(kernel.function).parameters else {}
-        self._blank = [math.nan] * (len(kernel.columns) + 1)
+        self._blank = [math.nan] * (sum(column.length or 1 for column in kernel.columns) + 1)
 
     def solve(self, task: KernelTask) -> Fields:
         """Return the fields of the Rows of the task's first points."""

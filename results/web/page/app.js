@@ -53,11 +53,11 @@ function menu(label, name, automatic, entries) {
 }
 
 async function showMenus(sweep) {
-  const { axes, columns } = await (await get(`${address(sweep)}/choices`)).json();
+  const { axes, columns, arrays } = await (await get(`${address(sweep)}/choices`)).json();
   const names = axes.map((axis) => [axis.name]);
   byId("options").replaceChildren(
     menu("column", "value", "default", columns.map((column) => [column])),
-    menu("x", "x", "default", names),
+    menu("x", "x", "default", [...names, ...arrays.map((array) => [array])]),
     menu("y", "y", "default", names),
     menu("style", "style", "default", [["map"], ["contours"], ["curves"]]),
     ...axes.map((axis) => menu(`${axis.name} =`, "at", "any", axis.values.map((value) => [value, `${axis.name}=${value}`]))),
