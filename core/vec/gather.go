@@ -1,0 +1,101 @@
+package vec
+
+//go:generate go run -C gen . gather
+
+import (
+	"math"
+	"math/bits"
+	"math/rand/v2"
+)
+
+// Sampler draws the rows of a table that consists of groups of one size. It runs Width streams of
+// xoshiro128++ (Blackman and Vigna, "Scrambled linear pseudorandom number generators", arXiv:1805.01407).
+type Sampler struct{ state [4 * Width]uint32 }
+
+// Seed starts the streams.
+func (s *Sampler) Seed(source rand.Source) {
+	for i := range s.state {
+		s.state[i] = uint32(source.Uint64() >> 32)
+	}
+}
+
+// Boundary is what Draw needs to know of a cumulative probability.
+func Boundary(cumulative float64) int32 {
+	return int32(min(max(math.Round(cumulative*(1<<32))-1, 0), math.MaxUint32) + math.MinInt32)
+}
+
+// golden is 2³² over the golden ratio. A random number and its product with this fill the square evenly,
+// so that one number chooses both the group and the row. The generator repeats it.
+const golden = 0x9e3779b9
+
+// Draw sets each of dst to group·size plus a uniform number below size. The boundaries lie between the groups.
+func (s *Sampler) Draw(dst []uint32, boundaries []int32, size uint32) {
+	if lanes > 1 {
+		drawAVX2(dst, s.state[:], boundaries, size)
+		return
+	}
+	for i := range dst {
+		lane := s.state[i%Width:]
+		a, b, c, d := lane[0], lane[Width], lane[2*Width], lane[3*Width]
+		random := bits.RotateLeft32(a+d, 7) + a
+		c, d = c^a, d^b
+		lane[0], lane[Width], lane[2*Width], lane[3*Width] = a^d, b^c, c^b<<9, bits.RotateLeft32(d, 11)
+		row := uint32(uint64(random*golden) * uint64(size) >> 32)
+		for _, boundary := range boundaries {
+			row += size & uint32((int64(boundary)-int64(int32(random)))>>63)
+		}
+		dst[i] = row
+	}
+}
+
+// AddRows adds rows of a table to rows of dst. Row r is the Width numbers from table[r·stride], or from dst[r·Width].
+// For each i in turn, it takes the next counts[i] of picks, and adds those rows, each plus shift, to row slots[i] of dst.
+// The vector form does not check that picks and slots are in range.
+func AddRows(dst, table []float32, stride int, picks, counts, slots []uint32, shift *[Width]float32) {
+	slots = slots[:len(counts)]
+	if lanes > 1 {
+		addRowsAVX2(dst, table, stride, picks, counts, slots, shift[:])
+		return
+	}
+	for i, count := range counts {
+		var sum [Width]float32
+		for lane := range sum {
+			sum[lane] = float32(float32(count) * shift[lane])
+		}
+		for _, pick := range picks[:count] {
+			row := (*[Width]float32)(table[int(pick)*stride:])
+			sum = [Width]float32{sum[0] + row[0], sum[1] + row[1], sum[2] + row[2], sum[3] + row[3], sum[4] + row[4], sum[5] + row[5], sum[6] + row[6], sum[7] + row[7]}
+		}
+		picks = picks[count:]
+		for lane, x := range sum {
+			dst[int(slots[i])*Width+lane] += x
+		}
+	}
+}
+
+// ToBlock transposes width rows of Width numbers into a block of Width rows.
+func ToBlock(block, rows []float32, width int) {
+	transpose(block[:Width*width], width, Width, rows[:Width*width], Width, Width*Width, width/Width)
+}
+
+// FromBlock transposes a block of Width rows into rows of a table that lie stride apart. It writes
+// them in order, so that a stride below Width keeps that many numbers of each.
+func FromBlock(table []float32, stride int, block []float32, width int) {
+	transpose(table[:(width-1)*stride+Width], stride, Width*stride, block[:Width*width], width, Width, width/Width)
+}
+
+// transpose copies square tiles. A stride is the distance between the rows of a tile, and a step that between tiles.
+func transpose(dst []float32, dstStride, dstStep int, src []float32, srcStride, srcStep, tiles int) {
+	if lanes > 1 {
+		transposeAVX2(dst, dstStride, dstStep, src, srcStride, srcStep, tiles)
+		return
+	}
+	for tile := range tiles {
+		for i := range Width {
+			row, column := dst[tile*dstStep+i*dstStride:][:Width], src[tile*srcStep+i:]
+			for j := range row {
+				row[j] = column[j*srcStride]
+			}
+		}
+	}
+}
