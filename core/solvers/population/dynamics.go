@@ -3,262 +3,227 @@ package population
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/phasescan/phasescan/core/vec"
 )
 
 const (
-	// batch is the most members of one label that are updated together.
-	batch = 256
-	// least stands in for a zero message, whose logarithm would not cancel.
-	least = 1e-30
-	// edgesPerReport is the work between two calls of Progress.
-	edgesPerReport = 1 << 20
+	// batchSize is about how many members are updated together: enough to hide the cost of a call, and few enough for the first cache.
+	batchSize = 256
+	// leastBatches gives every batch another to be paired with.
+	leastBatches = 2
+	// leastSymmetricBatches makes the random relabelling of batches shrink any asymmetry by √8 in a sweep, which is more than it grows.
+	leastSymmetricBatches = 8
+	// orders is the number of shuffled orders of a batch's columns.
+	orders = 16
+	// workPerReport is the number of additions between two calls of Progress, a few milliseconds' worth.
+	workPerReport = 1 << 23
 )
 
-// group is the population of one true label on one side.
-type group struct {
-	side, label int
-	share       float64 // the label's prior probability
-	// A member is log(m_ε/m_last) for each label ε but the last. A sweep reads old and writes fresh.
-	old, fresh []float32
-	// degrees counts the edges from each group of the other side, and then from each source.
-	degrees []*degrees
-	// The batch in hand, as a row for each label.
-	belief, message [][]float64
+// Bytes is the memory that a population takes: the beliefs of each side, and the messages of one.
+func Bytes(members, labels, sides int) float64 {
+	return 4 * float64(members) * float64(labels) * float64(sides+1)
 }
 
 // dynamics is a population and its update.
 type dynamics struct {
-	*Model
-	random   *rand.PCG
+	*path
+	random   *rand.Rand
+	sampler  vec.Sampler
 	progress func() error
 	work     int
+	sweeps   int
 
-	q, width, rounds int // labels, members in a batch, and batches in a group
-	reference        float64
-	groups           []group     // by side, then by label
-	sources          [][]float32 // each side's sources, as members
-	// heard is each side's mean message from the old members, and spoken that of the fresh ones.
-	heard, spoken [2][]float64
+	// A group is the members of one true label. It has this many batches of this width, which is a multiple of q·vec.Width.
+	batches, width int
+	sides          []sideState
+	// messages holds log m for each member of the side that spoke last, group after group.
+	messages     []float32
+	node, cavity counts // empty for Poisson degrees
+	// shuffled holds orders of the columns, each twice over, so that every rotation is a slice.
+	shuffled [orders][]uint32
 
-	now sample
-	// edges is the edge part of the mutual information, which belongs with the entropy of the next sweep.
-	edges     float64
-	histogram *histogram
+	graph graph
+	now   sample
+	// watch, if set, sees each batch of full beliefs of hidden nodes.
+	watch func(side, label int, beliefs []float32)
 
-	wiring         wiring
-	logs           [][]float64 // rows of flat
-	flat           []float64
-	ones, row, sum []float64
+	// Scratch space for one batch: a block with a row for each label, the same by member, and single rows.
+	block, byMember, row, ones []float32
+	wanted, taken, picks       []uint32
+	listeners                  []listener
 }
 
-func matrix(rows, width int) (byRow [][]float64, flat []float64) {
-	flat = make([]float64, rows*width)
-	for i := range rows {
-		byRow = append(byRow, flat[i*width:][:width])
+// sideState is the population of one side.
+type sideState struct {
+	// beliefs holds each batch of each group as a block with a row for each label.
+	beliefs []float32
+	// sources holds the logarithms of each source's means, laid out like messages.
+	sources []float32
+	// means[a] is the mean of b − p in group a, and covariance that of (b − p)(b − p)ᵀ over all.
+	means, covariance [][]float64
+}
+
+// newDynamics lays out a population of at least this many members in store, which it enlarges if need be.
+func newDynamics(p *path, members int, source rand.Source, progress func() error, store *[]float32) *dynamics {
+	d := &dynamics{path: p, random: rand.New(source), progress: progress, listeners: make([]listener, p.q)}
+	d.sampler.Seed(source)
+	unit, least := p.q*vec.Width, leastBatches
+	if p.isSymmetric {
+		least = leastSymmetricBatches
 	}
-	return byRow, flat
-}
+	d.width = unit * max(1, min(batchSize/unit, members/(p.q*unit*least)))
+	d.batches = max(least, (members-1)/(p.q*d.width)+1)
 
-// newDynamics lays out a population in store, which it enlarges if need be.
-func newDynamics(m *Model, members int, progress func() error, store *[]float32) *dynamics {
-	q := len(m.Rates)
-	d := &dynamics{Model: m, progress: progress, q: q, reference: m.meanRate()}
-	// Each of q rounds in turn pairs every label with another partner.
-	d.rounds = q * ((members-1)/(q*q*batch) + 1)
-	d.width = vec.Pad((members-1)/(q*d.rounds) + 1)
-	d.logs, d.flat = matrix(q, d.width)
-	rows, _ := matrix(3, d.width)
-	d.ones, d.row, d.sum = rows[0], rows[1], rows[2]
-	fill(d.ones, 1)
-
-	size := d.size() * (q - 1)
-	if need := 2 * size * q * len(m.Sides); len(*store) < need {
+	size := p.q * d.members()
+	if need := (len(p.Sides)+1)*size + vec.Width; len(*store) < need {
 		*store = make([]float32, need)
 	}
-	free := *store
-	for side, s := range m.Sides {
-		d.heard[side], d.spoken[side] = make([]float64, q), make([]float64, q)
-		for label, share := range s.Prior {
-			g := group{side: side, label: label, share: share, old: free[:size], fresh: free[size : 2*size]}
-			g.belief, _ = matrix(q, d.width)
-			g.message, _ = matrix(q, d.width)
-			for from, p := range m.Sides[m.listener(side)].Prior {
-				g.degrees = append(g.degrees, newDegrees(m.Rates[label][from]*p))
-			}
-			for _, source := range s.Sources {
-				g.degrees = append(g.degrees, newDegrees(source[label]))
-			}
-			d.groups, free = append(d.groups, g), free[2*size:]
-		}
-		d.sources = append(d.sources, asMembers(s.Sources))
+	for i, s := range p.Sides {
+		d.sides = append(d.sides, sideState{(*store)[i*size:][:size], logSources(s.Sources), square(p.q), square(p.q)})
 	}
+	d.messages = (*store)[len(p.Sides)*size:][:size+vec.Width]
+	d.node, d.cavity = nodeCounts(p.Degrees), cavityCounts(p.Degrees)
+	for i := range d.shuffled {
+		for _, column := range d.random.Perm(d.width) {
+			d.shuffled[i] = append(d.shuffled[i], uint32(column))
+		}
+		d.shuffled[i] = slices.Repeat(d.shuffled[i], 2)
+	}
+	d.block, d.byMember = make([]float32, vec.Pad(p.q)*d.width), make([]float32, vec.Pad(p.q)*d.width)
+	d.row, d.ones = make([]float32, d.width), slices.Repeat([]float32{1}, d.width)
+	d.wanted, d.taken, d.picks = make([]uint32, d.width), make([]uint32, d.width), make([]uint32, mostPicks*d.width)
 	return d
 }
 
-// size is the number of members in a group.
-func (d *dynamics) size() int { return d.width * d.rounds }
+// groupSize is the number of members with one true label.
+func (d *dynamics) groupSize() int { return d.batches * d.width }
 
-func fill(v []float64, x float64) {
-	for i := range v {
-		v[i] = x
-	}
+// members is the number on one side.
+func (d *dynamics) members() int { return d.q * d.groupSize() }
+
+// batch returns the stored beliefs of one batch.
+func (d *dynamics) batch(side, label, batch int) []float32 {
+	return d.sides[side].beliefs[(label*d.batches+batch)*d.q*d.width:][:d.q*d.width]
 }
 
-func asMembers(messages [][]float64) (members []float32) {
-	for _, m := range messages {
-		floor := 1e-300
-		for _, rate := range m {
-			floor = max(floor, least*rate)
-		}
-		for _, rate := range m[:len(m)-1] {
-			members = append(members, float32(math.Log(max(rate, floor)/max(m[len(m)-1], floor))))
-		}
-	}
-	return members
+// rowOf returns one label's row of a block.
+func (d *dynamics) rowOf(block []float32, label int) []float32 {
+	return block[label*d.width:][:d.width]
 }
 
-// start makes this many members of each group know their label, and leaves the others at the prior.
-func (d *dynamics) start(random *rand.PCG, knowing int) error {
-	d.random = random
-	_, err := d.pass(func(g *group, round int) error {
-		for label, row := range g.belief {
-			fill(row, d.Sides[g.side].Prior[label])
-			known := row[:min(max(knowing-round*d.width, 0), d.width)]
-			if clear(known); label == g.label {
-				fill(known, 1)
-			}
-		}
-		return d.report(d.width)
-	})
-	return err
+// columns returns all columns in a random order, in which each is equally likely at every place.
+func (d *dynamics) columns() []uint32 {
+	return d.shuffled[d.random.IntN(orders)][d.random.IntN(d.width):][:d.width]
 }
 
-// sweep replaces every member.
-func (d *dynamics) sweep() (sample, error) {
-	return d.pass(func(g *group, round int) error {
-		if err := d.listen(g); err != nil {
-			return err
-		}
-		d.normalise(g, round)
-		d.measure(g)
-		return d.report(d.width)
-	})
-}
-
-// pass makes a new generation from the beliefs that believe sets, a batch at a time.
-func (d *dynamics) pass(believe func(g *group, round int) error) (sample, error) {
-	d.now, d.edges = sample{information: d.edges}, 0
-	for side, s := range d.Sides {
-		clear(d.spoken[side])
-		labels, _ := d.edgeTerms(side)
-		d.edges += labels / 2
-		for _, p := range s.Prior {
-			d.now.information -= p * math.Log(p)
-		}
-	}
-	for round := range d.rounds {
-		for i := range d.groups {
-			if err := believe(&d.groups[i], round); err != nil {
-				return sample{}, err
-			}
-			d.speak(&d.groups[i], round)
-		}
-		d.pair(round)
-	}
-	for i := range d.groups {
-		g := &d.groups[i]
-		g.old, g.fresh = g.fresh, g.old
-	}
-	d.heard, d.spoken = d.spoken, d.heard
-	return d.now, nil
+// someColumns returns each column with this chance.
+func (d *dynamics) someColumns(chance float64) []uint32 {
+	return d.columns()[:min(d.width, int(chance*float64(d.width)+d.random.Float64()))]
 }
 
 // report counts work, and calls progress now and then.
 func (d *dynamics) report(work int) error {
-	if d.work += work * d.q; d.work < edgesPerReport {
+	if d.work += work * d.q; d.work < workPerReport || d.progress == nil {
 		return nil
 	}
 	d.work = 0
 	return d.progress()
 }
 
-// listen sets logs to the log-weights of a batch of new members.
-func (d *dynamics) listen(g *group) error {
-	own, other, last := &d.Sides[g.side], d.listener(g.side), d.q-1
-	for label, row := range d.logs {
-		field := math.Log(own.Prior[label]/own.Prior[last]) - d.reference*(d.heard[other][label]-d.heard[other][last])
-		for _, source := range own.Sources {
-			field -= source[label] - source[last]
-		}
-		fill(row, field)
-	}
-	for i, degrees := range g.degrees {
-		var members []float32
-		if i < d.q {
-			members = d.groups[other*d.q+i].old
-		} else {
-			members = d.sources[g.side][(i-d.q)*last:][:last]
-		}
-		for range degrees.pieces {
-			if err := d.report(d.width + d.wiring.add(d.logs[:last], degrees, members, d.random)); err != nil {
-				return err
+// leastTold is how many members of a group a start tells something, so that no start is empty by chance.
+const leastTold = 100
+
+// start tells some members their label, so that the overlap is about this. If they would be too few, more are told less.
+func (d *dynamics) start(overlap float64) error {
+	share := min(1, max(overlap, leastTold/float64(d.groupSize())))
+	certainty := float32(math.Sqrt(min(1, max(overlap, 0)/share)))
+	for side, s := range d.Sides {
+		err := d.renew(side, func(label int) error {
+			for row, p := range s.Prior {
+				vec.CombineRows(d.rowOf(d.block, row), d.ones, []float32{float32(p)})
 			}
+			d.tell(d.someColumns(share), label, certainty)
+			return nil
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// normalise turns logs into the batch's beliefs, and measures their entropy and accuracy.
-func (d *dynamics) normalise(g *group, round int) {
-	top, sum := d.row, d.sum
-	copy(top, d.logs[0])
-	for _, row := range d.logs[1:] {
-		vec.Larger(top, top, row)
-	}
-	clear(sum)
-	for label, row := range d.logs {
-		vec.AddScaled(row, -1, top)
-		vec.Exp(g.belief[label], row)
-		vec.AddScaled(sum, 1, g.belief[label])
-	}
-	vec.Quotient(top, d.ones, sum)
-	// A sum is at most q, so one logarithm can serve the product of several.
-	for len(sum)%(2*vec.Width) == 0 && len(sum) > d.width/8 {
-		half := len(sum) / 2
-		vec.Product(sum[:half], sum, sum[half:])
-		sum = sum[:half]
-	}
-	vec.Log(sum, sum)
-	entropy := vec.Dot(sum, d.ones)
-	for label, row := range g.belief {
-		vec.Product(row, row, top)
-		entropy -= vec.Dot(row, d.logs[label])
-	}
-	d.now.information -= d.weight(g) * entropy
-	d.now.accuracy += d.weight(g) * vec.Dot(top, d.ones) / float64(len(d.Sides))
-	if round == 0 { // one batch is sample enough
-		d.now.ties += g.share * d.tied() / float64(len(d.Sides))
+// tell moves some beliefs of the batch in hand this share of the way to the true label.
+func (d *dynamics) tell(columns []uint32, label int, certainty float32) {
+	for row := range d.q {
+		beliefs, gain := d.rowOf(d.block, row), float32(0)
+		if row == label {
+			gain = certainty
+		}
+		for _, column := range columns {
+			beliefs[column] = float32((1-certainty)*beliefs[column]) + gain
+		}
 	}
 }
 
-// speak turns the batch's beliefs into messages, and stores them.
-func (d *dynamics) speak(g *group, round int) {
-	listener, entries := d.Sides[d.listener(g.side)].Prior, d.q-1
-	for label, message := range g.message {
-		vec.ScaleTo(message, least, d.ones)
-		for from, rate := range d.Rates[label] {
-			vec.AddScaled(message, rate/d.reference, g.belief[from])
+// sweep replaces every member at this u. On a bipartite graph, each side hears the other's newest beliefs.
+func (d *dynamics) sweep(u float64) (sample, error) {
+	d.graph, d.now = d.at(u), sample{power: d.power()}
+	d.sweeps++
+	for side := range d.Sides {
+		if err := d.speak(side); err != nil {
+			return sample{}, err
 		}
-		total, divergence := d.divergence(d.logs[label], message)
-		d.spoken[g.side][label] += d.weight(g) * total
-		d.edges -= d.weight(g) * listener[label] * divergence
-	}
-	members, last := g.fresh[round*d.width*entries:][:d.width*entries], d.logs[entries]
-	for entry, row := range d.logs[:entries] {
-		for i, x := range row {
-			members[i*entries+entry] = float32(x - last[i])
+		if err := d.listen(d.listener(side)); err != nil {
+			return sample{}, err
 		}
 	}
+	if d.now[usedLogControl] = math.Log(u); u > d.end {
+		// Take back what the added edges gave, so that the free energy is smooth in the u that counts.
+		d.now[usedLogControl] = math.Log(d.end)
+		d.now[sweepFreeEnergy] -= d.graph.addedShare(d.at(d.end)) * d.now[degreeSlope]
+	}
+	if d.now[slope] = d.now[degreeSlope]; d.Control == BySignal {
+		d.now[slope] = d.now[signalSlope]
+	}
+	d.now[cavityOverlap] = d.cavityOverlap()
+	return d.now, nil
+}
+
+// addedShare is the share of the edges that a sparser graph lacks.
+func (g graph) addedShare(sparser graph) float64 { return 1 - sparser.degree/g.degree }
+
+// renew replaces a side's beliefs, a batch at a time, by those that believe leaves in the block.
+func (d *dynamics) renew(side int, believe func(label int) error) error {
+	s, prior := &d.sides[side], d.Sides[side].Prior
+	relabel := make([]int, d.q)
+	for a := range relabel {
+		relabel[a] = a
+		clear(s.means[a])
+		clear(s.covariance[a])
+	}
+	for batch := range d.batches {
+		if d.isSymmetric {
+			// On an unstable branch, one label would otherwise become better known than the others.
+			d.random.Shuffle(d.q, func(i, j int) { relabel[i], relabel[j] = relabel[j], relabel[i] })
+		}
+		for label, group := range relabel {
+			if err := believe(label); err != nil {
+				return err
+			}
+			if d.Revealed > 0 {
+				d.tell(d.someColumns(d.Revealed), label, 1)
+			}
+			stored := d.batch(side, group, batch)
+			for from, to := range relabel {
+				copy(d.rowOf(stored, to), d.rowOf(d.block, from))
+			}
+			d.addMoments(s, prior, group, stored)
+			if err := d.report(d.width * d.q); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -1,19 +1,11 @@
-// Package population solves block models with any finite set of labels by population
-// dynamics, the Monte Carlo form of the map from neighbours' posteriors to a node's own.
-//
-// Each true label has a population of its own, all of one size, so that rare labels
-// are sampled well and the labels stay tied to the posteriors. A member with label a
-// hears Poisson(R_ab·π_b) members with label b. One whose posterior is β sends the message
-// m = Rβ, and the new posterior of label ε is proportional to π_ε·exp(−E m_ε)·Π m_ε.
-// The mean E m is that of the population itself, which cancels its drift.
 package population
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"fmt"
 	"math"
-	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 )
 
 // Model is a block model with q labels.
@@ -23,9 +15,11 @@ type Model struct {
 	Rates [][]float64
 	// Sides has one entry, or two for a bipartite graph.
 	Sides []Side
-	// Uninformative says that the prior is a fixed point, and KS is then its Kesten–Stigum ratio.
-	Uninformative bool
-	KS            float64
+	// Degrees is the degree distribution, or empty for Poisson degrees. The rates must give every label its mean.
+	Degrees []Degree
+	// Revealed is the fraction of nodes whose label is known. The mutual information is then
+	// conditional on those labels, and all else describes the hidden nodes.
+	Revealed float64
 }
 
 // Side is one family of nodes.
@@ -38,69 +32,125 @@ type Side struct {
 	Sources [][]float64
 }
 
-// Settings say how long to run.
-type Settings struct {
-	// Members is the least population of a side, over all its labels.
-	Members int
-	// Sweeps is the first length of a run. It grows until the run has equilibrated, up to
-	// Patience times this, and then until the mutual information's error is at most Target, if that is positive.
-	Sweeps int
-	Target float64
-	Seed   int64
-	// Progress is called every few milliseconds, and its error ends the run.
-	Progress func() error
+// Degree is one atom of a degree distribution.
+type Degree struct {
+	Count  int
+	Chance float64
 }
 
-// Estimate is a mean with its one-sigma error.
-type Estimate struct{ Value, Error float64 }
+// roundoff is the relative difference within which two inputs differ only by rounding.
+const roundoff = 1e-12
 
-// Bytes is the memory that a run takes.
-func Bytes(members, labels, sides int) float64 {
-	return 2 * 4 * float64(members) * float64(labels-1) * float64(sides)
+func alike(values []float64, scale float64) bool {
+	return slices.Max(values)-slices.Min(values) <= roundoff*scale
 }
 
 // listener is the side that hears the given one.
 func (m *Model) listener(side int) int { return (side + 1) % len(m.Sides) }
 
-// meanRate is the mean degree, or 1 if there are no edges. Messages are measured against it.
-func (m *Model) meanRate() float64 {
-	mean := 0.0
+// meanDegrees returns the mean number of neighbours that each label has on this side.
+func (m *Model) meanDegrees(side int) (degrees []float64) {
+	for _, row := range m.Rates {
+		degrees = append(degrees, floats.Dot(row, m.Sides[side].Prior))
+	}
+	return degrees
+}
+
+// meanDegree is c.
+func (m *Model) meanDegree() float64 {
+	return floats.Dot(m.meanDegrees(0), m.Sides[m.listener(0)].Prior)
+}
+
+// branching is E k(k−1)/E k, the mean number of a neighbour's other neighbours.
+func (m *Model) branching() float64 {
+	if len(m.Degrees) == 0 {
+		return m.meanDegree()
+	}
+	var pairs, mean float64
+	for _, d := range m.Degrees {
+		mean += d.Chance * float64(d.Count)
+		pairs += d.Chance * float64(d.Count) * float64(d.Count-1)
+	}
+	return pairs / mean
+}
+
+// rarest is the least prior probability of any label that can occur.
+func (m *Model) rarest() float64 {
+	least := 1.0
+	for _, s := range m.Sides {
+		for _, p := range s.Prior {
+			if p > 0 {
+				least = min(least, p)
+			}
+		}
+	}
+	return least
+}
+
+// equalDegrees reports whether degrees say nothing of labels.
+func (m *Model) equalDegrees() bool {
+	return alike(m.meanDegrees(0), m.meanDegree()) && alike(m.meanDegrees(m.listener(0)), m.meanDegree())
+}
+
+// hasSideInformation reports whether any source tells labels apart.
+func (m *Model) hasSideInformation() bool {
+	return slices.ContainsFunc(m.Sides, func(s Side) bool {
+		return slices.ContainsFunc(s.Sources, func(means []float64) bool { return !alike(means, slices.Max(means)) })
+	})
+}
+
+// PriorIsFixed reports whether the prior is a fixed point: neither degrees, side information
+// nor revealed neighbours tell labels apart.
+func (m *Model) PriorIsFixed() bool {
+	return !m.hasSideInformation() && (m.featureless() || m.equalDegrees() && m.Revealed == 0)
+}
+
+// featureless reports whether all rates are equal.
+func (m *Model) featureless() bool { return alike(slices.Concat(m.Rates...), m.meanDegree()) }
+
+// symmetric reports whether every permutation of the labels leaves the model as it is.
+func (m *Model) symmetric() bool {
+	var within, between []float64
+	for a, row := range m.Rates {
+		within, between = append(within, row[a]), append(between, row[:a]...)
+	}
+	return len(m.Sides) == 1 && alike(m.Sides[0].Prior, 1) && !m.hasSideInformation() &&
+		alike(within, m.meanDegree()) && alike(between, m.meanDegree())
+}
+
+// contrasts returns M − 1, where M is the rates over their mean.
+func (m *Model) contrasts() [][]float64 {
+	c, rows := m.meanDegree(), square(len(m.Rates))
+	if c == 0 || m.featureless() {
+		return rows
+	}
 	for a, row := range m.Rates {
 		for b, rate := range row {
-			mean += m.Sides[0].Prior[a] * m.Sides[m.listener(0)].Prior[b] * rate
+			rows[a][b] = (rate - c) / c
 		}
 	}
-	if mean == 0 {
+	return rows
+}
+
+// singularValues returns those of √p(a)·(shift + scale·matrix[a][b])·√p(b), from the largest.
+func (m *Model) singularValues(matrix [][]float64, scale, shift float64) []float64 {
+	weighted := mat.NewDense(len(matrix), len(matrix), nil)
+	weighted.Apply(func(a, b int, _ float64) float64 {
+		return math.Sqrt(m.Sides[m.listener(0)].Prior[a]*m.Sides[0].Prior[b]) * (shift + scale*matrix[a][b])
+	}, weighted)
+	var svd mat.SVD
+	if !svd.Factorize(weighted, mat.SVDNone) {
+		return slices.Repeat([]float64{math.NaN()}, len(matrix))
+	}
+	return svd.Values(nil)
+}
+
+func square(n int) [][]float64 { return slices.Collect(slices.Chunk(make([]float64, n*n), n)) }
+
+// divergence is z·log z − z + 1.
+func divergence(z float64) float64 {
+	if z <= 0 {
 		return 1
 	}
-	return mean
-}
-
-// divergence is r·log(r/reference) − r + reference.
-func divergence(rate, reference float64) float64 {
-	if rate == 0 {
-		return reference
-	}
-	return rate*math.Log(rate/reference) - rate + reference
-}
-
-// edgeTerms returns the mean divergence of the rate between two true labels, and
-// between a true label and the prior of this side.
-func (m *Model) edgeTerms(side int) (labels, prior float64) {
-	reference := m.meanRate()
-	for a, row := range m.Rates {
-		listener, mean := m.Sides[m.listener(side)].Prior[a], 0.0
-		for b, p := range m.Sides[side].Prior {
-			labels += listener * p * divergence(row[b], reference)
-			mean += p * row[b]
-		}
-		prior += listener * divergence(mean, reference)
-	}
-	return labels, prior
-}
-
-// stream returns the random numbers of one start. They depend on the seed and the model alone.
-func (m *Model) stream(seed int64, informed bool) *rand.PCG {
-	sum := sha256.Sum256(fmt.Append(nil, seed, informed, m.Rates, m.Sides))
-	return rand.NewPCG(binary.LittleEndian.Uint64(sum[:]), binary.LittleEndian.Uint64(sum[8:]))
+	return z*math.Log(z) - (z - 1)
 }

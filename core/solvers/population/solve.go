@@ -1,188 +1,204 @@
 package population
 
 import (
-	"fmt"
+	"errors"
 	"math"
 	"slices"
 )
 
+// The errors by which two runs must differ to be two branches, and by which any other comparison is decided.
 const (
-	// Patience is how many times its first length a run may grow to equilibrate.
-	Patience = 16
-	// LeastSweeps is the shortest run whose errors can be trusted.
-	LeastSweeps = 40
-	// mostSweeps bounds the record of a run.
-	mostSweeps = 1 << 21
-	// bias over one label's population bounds the error that no number of sweeps removes.
-	bias = 0.1
-	// tieBias times the noise is about the excess accuracy of a node at a tie. It was measured against the spectral method.
-	tieBias = 0.6
+	distinctSigmas = 5
+	decisiveSigmas = 3
 )
 
-// MembersFor is the population that leaves most of this error to sampling.
-func MembersFor(target float64, labels int) float64 {
-	return math.Ceil(5 * bias * float64(labels) / target)
-}
-
-// Branch is where one start leads.
+// Branch is a fixed point.
 type Branch struct {
 	// Information is the mutual information, in nats for each node of one side.
 	Information Estimate
 	// Overlaps holds 1 − mmse/Var for each side.
 	Overlaps [2]Estimate
+	// Accuracy is the share of labels that the best guess gets right.
 	Accuracy Estimate
 	// Prior says that the branch is the prior itself, whose values are exact.
 	Prior bool
-	// Settled says that the run equilibrated. If not, its errors are as wide as its wanderings.
-	Settled bool
-	// Updates counts the members that were replaced.
+}
+
+// Phase says what can be learnt of the labels.
+type Phase int
+
+const (
+	// Undetectable means that the best fixed point is the prior.
+	Undetectable Phase = iota
+	// Hard means that iteration from a trace of information misses the best fixed point.
+	Hard
+	// Easy means that it reaches it.
+	Easy
+	// Unresolved means that the errors cannot tell.
+	Unresolved
+)
+
+// Point is the solution of one model.
+type Point struct {
+	// Informed is reached from full information, and Uninformed from a trace of it. Best has the least mutual information.
+	Informed, Uninformed, Best Branch
+	Phase                      Phase
+	// Distinct says that the two starts reach different fixed points, and Unsure that the errors cannot tell whether they do.
+	Distinct, Unsure bool
+	// Gap is the informed free energy less the uninformed one, if they are Distinct, and otherwise NaN.
+	Gap Estimate
+	// Updates counts the members that were replaced, for the point and for its curve if it needed that.
 	Updates int
-	// Laws holds each side's binned law of the posterior mean, if that was asked
-	// for. Without Values, it is the law of the first label's posterior probability.
+	// Laws holds each side's binned distribution of the posterior mean at Best, if that was asked
+	// for. Without Values, it is that of the first label's posterior probability.
 	Laws [2][]Bin
+	// Beliefs holds Settings.Draws posteriors of independent hidden nodes of each side, at Best.
+	Beliefs [2][][]float64
 }
 
-// Solver owns the memory of a population. The zero Solver is ready.
-type Solver struct {
-	store []float32
+// Solve returns the stable fixed points of the model at u. They agree with the Thresholds of
+// the same family and settings, apart from Target.
+func (s *Solver) Solve(f *Family, u float64, settings Settings) (Point, error) {
+	j := s.newJob(newPath(f), settings)
+	j.fitPopulation(groupBias * float64(j.q) / float64(j.Members))
+	u = min(u, j.end)
+	point, err := s.solve(j, u, settings)
+	point.Updates += j.updates()
+	return point, err
 }
 
-// Run follows the map from full information, or from a trace of it.
-func (s *Solver) Run(m *Model, settings Settings, informed, laws bool) (Branch, error) {
-	if m.Uninformative && (m.KS == 0 || m.KS <= 1 && !informed) {
-		return m.prior(), nil
+func (s *Solver) solve(j *job, u float64, settings Settings) (Point, error) {
+	quick, err := j.pilot(u)
+	switch {
+	case err != nil:
+		return Point{}, err
+	case quick.prior:
+		return unique(j.priorResult(u)), nil
+	case quick.sweeps > 0:
+		r, err := j.runAt(u, 1, quick.sweeps)
+		return unique(r), err
 	}
-	d := newDynamics(m, settings.Members, settings.Progress, &s.store)
-	knowing := 0
-	if informed {
-		knowing = d.size()
-	} else if m.Uninformative {
-		knowing = min(max(d.size()/1000, 16), d.size()/4)
+	settings.Target = 0
+	c, err := s.curve(j.path, settings)
+	switch {
+	case errors.Is(err, ErrTooDense):
+		return j.fromBothStarts(u)
+	case err != nil:
+		return Point{}, err
 	}
-	if err := d.start(m.stream(settings.Seed, informed), knowing); err != nil {
-		return Branch{}, err
+	solve := j.fromBothStarts
+	if c.describes(u) {
+		solve = func(u float64) (Point, error) { return j.fromCurve(c, u) }
 	}
-	r := run{dynamics: d, Settings: settings}
-	b, err := r.finish()
-	if err == nil && laws && !b.Prior {
-		const sweeps = 10
-		d.histogram = new(histogram)
-		_, err = r.extend(len(r.samples) + sweeps)
-		b.Laws = d.histogram.laws(sweeps)
-	}
-	return b, err
+	point, err := solve(u)
+	point.Updates = c.updates
+	return point, err
 }
 
-// prior is the branch on which nothing is learnt.
-func (m *Model) prior() Branch {
-	b := Branch{Prior: true, Settled: true}
-	for side, s := range m.Sides {
-		labels, prior := m.edgeTerms(side)
-		b.Information.Value += (labels - prior) / 2
-		b.Accuracy.Value += slices.Max(s.Prior) / float64(len(m.Sides))
-	}
-	return b
+// describes reports whether the curve accounts for slow or distinct starts at u. If labels can be told apart in
+// several ways, the curve may pass over a transition of one of the weaker ones, and counts only near those that it shows.
+func (c *curve) describes(u float64) bool {
+	const near = 1.3 // in the signal-to-noise ratio, within which the pilot runs are slow
+	within := func(low, high float64) bool { return c.snr(u)*near > c.snr(low) && c.snr(u) < near*c.snr(high) }
+	kestenStigum := math.Exp(c.logControlAt(1))
+	return len(c.nodes) > 0 && (c.singleMode() || c.priorFixed && within(kestenStigum, kestenStigum) ||
+		slices.ContainsFunc(c.folds, func(f fold) bool { return within(f.spinodal.Value, f.algorithmic.Value) }))
 }
 
-// run is the record of one start.
-type run struct {
-	*dynamics
-	Settings
-	samples []sample
-}
-
-// finish sweeps until the run has equilibrated or cannot, and has met its target.
-func (r *run) finish() (Branch, error) {
-	for length := max(r.Sweeps, LeastSweeps); ; {
-		captured, err := r.extend(length)
+// fromCurve measures each stable branch that the curve has at u.
+func (j *job) fromCurve(c *curve, u float64) (Point, error) {
+	var found []result
+	var branches []int
+	for branch := range len(c.folds) + 1 {
+		if branch > 0 && u < c.folds[branch-1].spinodal.Value || branch < len(c.folds) && u > c.folds[branch].algorithmic.Value*(1+roundoff) {
+			continue
+		}
+		r, err := j.runOnBranch(c, branch, u)
 		if err != nil {
-			return Branch{}, err
+			return Point{}, err
 		}
-		b := r.prior()
-		if !captured {
-			b = r.summarise()
-		}
-		b.Updates = len(r.samples) * r.size() * len(r.groups)
-		switch {
-		case !b.Settled && length < Patience*max(r.Sweeps, LeastSweeps):
-			length += length / 2
-		case r.Target > 0 && b.Information.Error > r.Target:
-			if length, err = r.lengthFor(b); err != nil {
-				return b, err
-			}
-		default:
-			return b, nil
+		found, branches = append(found, r), append(branches, branch)
+	}
+	// Each gain is over the first branch.
+	gains := make([]Estimate, len(found))
+	for i, r := range found[1:] {
+		if gains[i+1] = difference(found[0].Information, r.Information); r.onCurve && found[0].onCurve {
+			gains[i+1], _ = c.estimate(func() float64 {
+				return c.gain(c.position(branches[0], math.Log(u)), c.position(branches[i+1], math.Log(u)))
+			}, readsFreeEnergy)
 		}
 	}
+	point := choose(found, gains)
+	near := func(threshold Estimate) bool {
+		return threshold.Error > 0 && !difference(threshold, Estimate{Value: u}).beyond(decisiveSigmas)
+	}
+	for _, f := range c.folds {
+		point.Unsure = point.Unsure || near(f.spinodal) || near(f.algorithmic)
+		if near(f.algorithmic) {
+			point.Phase = Unresolved
+		}
+	}
+	return point, nil
 }
 
-// lengthFor returns a longer run that comes nearer to the target.
-func (r *run) lengthFor(b Branch) (int, error) {
-	floor, length := r.floor(), float64(len(r.samples))
-	need := length * (b.Information.Error*b.Information.Error - floor*floor) / (r.Target*r.Target - floor*floor)
-	if floor >= r.Target || need > mostSweeps && b.Settled || length >= mostSweeps {
-		return 0, fmt.Errorf("the error is %.1e, and this population cannot bring it to target_error; raise population to %.0f or more",
-			b.Information.Error, max(MembersFor(r.Target, r.q), float64(r.Members)*need/mostSweeps*2))
+// fromBothStarts iterates at a fixed u, and compares the outcomes.
+func (j *job) fromBothStarts(u float64) (Point, error) {
+	informed, err := j.runAt(u, 1, j.Sweeps/4)
+	if err != nil {
+		return Point{}, err
 	}
-	return int(min(max(1.05*need, 1.1*length), 4*length)), nil
-}
-
-// floor is the error that the finite population leaves.
-func (r *run) floor() float64 { return bias / float64(r.size()) }
-
-// extend sweeps up to this length, unless the prior captures the population first.
-func (r *run) extend(length int) (captured bool, err error) {
-	for len(r.samples) < length {
-		s, err := r.sweep()
-		if err != nil {
-			return false, err
-		}
-		r.samples = append(r.samples, s)
-		if r.Uninformative && r.histogram == nil && max(s.overlaps[0], s.overlaps[1]) < r.basin() {
-			return true, nil
+	uninformed := j.priorResult(u)
+	if !j.priorAttracts(u) {
+		if uninformed, err = j.runAt(u, j.faintOverlap(), j.Sweeps/4); err != nil {
+			return Point{}, err
 		}
 	}
-	return false, nil
+	point := unique(informed)
+	if informed.Prior != uninformed.Prior || difference(informed.Overlaps[0], uninformed.Overlaps[0]).beyond(distinctSigmas) ||
+		difference(informed.Overlaps[1], uninformed.Overlaps[1]).beyond(distinctSigmas) {
+		point = choose([]result{uninformed, informed}, []Estimate{{}, difference(uninformed.Information, informed.Information)})
+	}
+	point.Unsure = informed.unsettled || uninformed.unsettled
+	// An uninformed run that is still climbing may yet arrive.
+	if point.Phase == Hard && uninformed.unsettled {
+		point.Phase = Unresolved
+	}
+	return point, nil
 }
 
-// basin is an overlap from which the map surely falls to the prior, or zero if the prior repels.
-// The map is KS·overlap plus terms in its square, which grow as the rarest label gets rarer.
-func (r *run) basin() float64 {
-	return max(0, 0.01*(1-r.KS)*min(slices.Min(r.Sides[0].Prior), slices.Min(r.Sides[r.listener(0)].Prior)))
+func unique(r result) Point { return choose([]result{r}, []Estimate{{}}) }
+
+// choose finds the best of some fixed points, from the uninformed one upward, given their gains in free energy over the first.
+func choose(found []result, gains []Estimate) Point {
+	best, last := 0, len(found)-1
+	for i, gain := range gains {
+		if gain.Value > gains[best].Value {
+			best = i
+		}
+	}
+	p := Point{
+		Informed: found[last].Branch, Uninformed: found[0].Branch, Best: found[best].Branch, Phase: Hard,
+		Distinct: last > 0, Gap: missing, Laws: found[best].laws, Beliefs: found[best].beliefs,
+	}
+	if p.Distinct {
+		p.Gap = gains[last]
+	}
+	if best == 0 {
+		if p.Phase = Easy; p.Best.Prior {
+			p.Phase = Undetectable
+		}
+	}
+	for i, rival := range found {
+		if i != best && !difference(gains[best], gains[i]).beyond(decisiveSigmas) {
+			p.Phase = Unresolved
+			p.Best.Information.Error = max(p.Best.Information.Error, rival.Information.Error)
+			p.Best.Accuracy.widenTo(rival.Accuracy)
+			p.Best.Overlaps[0].widenTo(rival.Overlaps[0])
+			p.Best.Overlaps[1].widenTo(rival.Overlaps[1])
+		}
+	}
+	return p
 }
 
-// summarise measures the last three quarters of the run.
-func (r *run) summarise() Branch {
-	kept := r.samples[len(r.samples)/4:]
-	series, b := make([]float64, len(kept)), Branch{Settled: true}
-	estimates := []*Estimate{&b.Information, &b.Accuracy, &b.Overlaps[0], &b.Overlaps[1]}[:2+len(r.Sides)]
-	var summaries []summary
-	for i := range estimates {
-		for j, s := range kept {
-			series[j] = [...]float64{s.information, s.accuracy, s.overlaps[0], s.overlaps[1]}[i]
-		}
-		s := summarise(series)
-		// A spread far below the floor, such as rounding's, needs no more sweeps.
-		summaries, b.Settled = append(summaries, s), b.Settled && (s.long() || s.deviation < 0.01*r.floor()*s.mean)
-	}
-	// Only chance can end at a prior that repels.
-	b.Settled = b.Settled && (!r.Uninformative || summaries[2].mean > 1e-20)
-	for i, s := range summaries {
-		err := math.Hypot(s.sampling(), r.floor())
-		if i > 0 {
-			// The mutual information is stationary, but the rest respond to noise as slowly as they forget it.
-			err = math.Hypot(s.sampling(), r.floor()*s.memory)
-			if !b.Settled {
-				err = max(err, 2*s.deviation)
-			}
-		}
-		*estimates[i] = Estimate{s.mean, err}
-	}
-	// Noise of either sign favours one label at a tie, so it raises the accuracy however long the run.
-	ties := 0.0
-	for _, s := range kept {
-		ties += s.ties / float64(len(kept))
-	}
-	b.Accuracy.Error = math.Hypot(b.Accuracy.Error, tieBias*ties*r.noise())
-	return b
-}
+// widenTo widens an error to reach a rival value.
+func (e *Estimate) widenTo(rival Estimate) { e.Error = math.Hypot(e.Error, e.Value-rival.Value) }

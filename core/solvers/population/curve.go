@@ -1,0 +1,195 @@
+package population
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// MaxCurveDegree is the largest mean degree at which thresholds are sought, since work is in proportion to it.
+const MaxCurveDegree = 5000
+
+// ErrTooDense is the error of Thresholds and Curve for a family whose signal is too weak for MaxCurveDegree.
+var ErrTooDense = fmt.Errorf("the Kesten–Stigum ratio reaches 1 only at a mean degree over %d, the limit for finding thresholds", MaxCurveDegree)
+
+const (
+	// spacing is the step in log w. Interpolation then errs by about 1e-5 for five colours, and sharper curves are bisected.
+	spacing = 0.25
+	// firstStrength, times the rarest label's share, is the first w. Spinodals lie at 25 times that or more.
+	firstStrength = 0.08
+	// leastStrength bounds the length of the scan, which resolves folds for labels as rare as about 1e-4.
+	leastStrength = 1e-4
+	// The scan ends past every fold at this overlap, or at this signal-to-noise ratio for labels that stay hard to tell apart.
+	lastOverlap, lastSNR = 0.8, 30
+	// scanShare of Settings.Sweeps is spent on each node of the scan, which is enough to see a fold of 1%.
+	scanShare = 0.12
+	// mostBisections bounds the nodes of a curve that is not smooth.
+	mostBisections = 3
+)
+
+// refinements are the rounds of sweeps that follow the scan, as multiples of Settings.Sweeps. Each shows where the next is needed.
+var refinements = []float64{3, 6, 13}
+
+// curve is the curve of fixed points.
+type curve struct {
+	*path
+	// nodes are fixed points in order of strength.
+	nodes []*measurement
+	folds []fold
+	// integrable says that differences in free energy follow from its slope along the curve, which is far more accurate
+	// than measuring them. That fails if the curve leaves the path, or jumps.
+	integrable bool
+	// rough makes interpolation use a lower order, to show its error.
+	rough   bool
+	updates int
+}
+
+// trace scans the curve, and then refines it where its thresholds need that.
+func (j *job) trace() (*curve, error) {
+	c, first := &curve{path: j.path}, max(firstStrength*j.rarest(), leastStrength)
+	last := math.Pow(j.snr(j.end), float64(len(j.Sides)))
+	if !(last > first) {
+		return c, nil
+	}
+	atOne := math.Exp(j.logControlAt(1))
+	if j.at(atOne).degree > MaxCurveDegree && atOne > 2*j.end || j.Control == ByDegree && j.at(atOne).degree > MaxCurveDegree {
+		return nil, ErrTooDense
+	}
+	if j.Revealed > 0 {
+		// The uninformed branch ends near the root of the revealed fraction.
+		first = max(min(first, math.Sqrt(j.Revealed)/8), leastStrength)
+	}
+	j.fitPopulation(biasPerVariance * atOne / float64(j.Members))
+	d := j.newPopulation(j.Members, "curve")
+	if err := j.scan(c, d, first, last); err != nil {
+		return nil, err
+	}
+	err := j.refine(c, d)
+	c.updates = j.updates()
+	return c, err
+}
+
+func (j *job) scanSweeps() int { return max(int(scanShare*float64(j.Sweeps)), leastSweeps/2) }
+
+// scan follows the curve upward from the first strength. Past the last, it cannot return to the path.
+func (j *job) scan(c *curve, d *dynamics, first, last float64) error {
+	if err := d.start(first); err != nil {
+		return err
+	}
+	for discard := j.burnIn(min(j.end, math.Exp(j.logControlAt(1)))); ; {
+		node := &measurement{strength: first * math.Exp(spacing*float64(len(c.nodes)))}
+		if err := node.extend(d, discard, j.scanSweeps()); err != nil {
+			return err
+		}
+		// The next node starts from this one, which is nearly right.
+		c.nodes, discard = append(c.nodes, node), j.burnIn(math.Exp(node.mean[logControl]))/2
+		if len(c.nodes) < order {
+			continue
+		}
+		// Interpolation needs two more nodes than what it describes.
+		inner := c.nodes[len(c.nodes)-3]
+		if inner.strength > last || node.mean[logControl] > j.logControlAt(lastSNR) ||
+			node.mean[cavityOverlap] > lastOverlap && c.pastFolds(inner) {
+			return nil
+		}
+	}
+}
+
+// pastFolds reports whether a node lies on a stable branch, beyond every first-order transition so far.
+func (c *curve) pastFolds(node *measurement) bool {
+	c.findFolds()
+	if len(c.nodes) < order || c.nodes[len(c.nodes)-1].mean[logControl] < node.mean[logControl] {
+		return false
+	}
+	last := len(c.folds) - 1
+	return last < 0 || node.logStrength() > c.trough(last) && node.mean[logControl] > min(c.maxwell(last), math.Log(c.end))
+}
+
+// refine spends the rounds of sweeps, and more if there is a Target.
+func (j *job) refine(c *curve, d *dynamics) error {
+	spent, bisections := 0, 0
+	for round := 0; ; round++ {
+		c.findFolds()
+		need, worst := c.placeThresholds()
+		if len(c.folds) == 0 {
+			need = c.flatNodes()
+		}
+		var sweeps int
+		switch {
+		case floats.Sum(need) == 0:
+			return nil
+		case round > 1 && worst.fit > worst.sampling/2 && bisections < mostBisections && worst.total() > j.Target:
+			if err := j.bisect(c, d); err != nil {
+				return err
+			}
+			bisections, round = bisections+1, round-1
+			continue
+		case round < len(refinements):
+			sweeps = int(refinements[round] * float64(j.Sweeps))
+		case j.Target > 0 && worst.total() > j.Target:
+			length, err := j.lengthFor(spent, worst.total(), math.Hypot(worst.bias, worst.fit))
+			if err != nil {
+				return err
+			}
+			sweeps = length - spent
+		default:
+			return nil
+		}
+		spent += sweeps
+		for i, extra := range c.allocate(need, sweeps) {
+			if node := c.nodes[i]; extra >= j.scanSweeps() {
+				if err := j.visit(d, node, node, extra); err != nil {
+					return err
+				}
+			}
+		}
+	}
+}
+
+// allocate shares out more sweeps, so that the nodes' totals come as near as they can to the proportions of need.
+// With need the error that one sweep of a node gives, that is Neyman's optimal allocation.
+func (c *curve) allocate(need []float64, sweeps int) []int {
+	extra, step := make([]int, len(need)), max(1, sweeps/256)
+	gain := func(i int) float64 { return need[i] / float64(len(c.nodes[i].samples)+extra[i]) }
+	for range sweeps / step {
+		best := 0
+		for i := range need {
+			if gain(i) > gain(best) {
+				best = i
+			}
+		}
+		extra[best] += step
+	}
+	return extra
+}
+
+// visit starts afresh near one node, and adds sweeps to another or the same.
+func (j *job) visit(d *dynamics, near, node *measurement, sweeps int) error {
+	if err := d.start(near.mean[cavityOverlap]); err != nil {
+		return err
+	}
+	return node.extend(d, j.burnIn(math.Exp(near.mean[logControl])), sweeps)
+}
+
+// bisect halves the spacing wherever interpolation is much less accurate than the nodes.
+func (j *job) bisect(c *curve, d *dynamics) error {
+	misfits := make([]float64, len(c.nodes)-1)
+	for i := range misfits {
+		middle := (c.nodes[i].logStrength() + c.nodes[i+1].logStrength()) / 2
+		if c.value(middle, logControl) < math.Log(c.end)+spacing {
+			misfits[i] = c.misfit(func() float64 { return c.value(middle, logControl) })
+		}
+	}
+	for i, misfit := range slices.Backward(misfits) {
+		if misfit > slices.Max(misfits)/8 {
+			node := &measurement{strength: math.Sqrt(c.nodes[i].strength * c.nodes[i+1].strength)}
+			if err := j.visit(d, c.nodes[i], node, j.scanSweeps()); err != nil {
+				return err
+			}
+			c.nodes = slices.Insert(c.nodes, i+1, node)
+		}
+	}
+	return nil
+}
