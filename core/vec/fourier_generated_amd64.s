@@ -835,7 +835,7 @@ each_done:
 	RET
 
 // func rotateAVX2(re []float64, im []float64, byRe []float64, byIm []float64, imStride int, centre float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, FMA3
 TEXT ·rotateAVX2(SB), NOSPLIT, $0-112
 	MOVQ         re_base+0(FP), AX
 	MOVQ         im_base+24(FP), CX
@@ -843,8 +843,7 @@ TEXT ·rotateAVX2(SB), NOSPLIT, $0-112
 	MOVQ         byIm_base+72(FP), BX
 	MOVQ         byRe_len+56(FP), SI
 	MOVQ         imStride+96(FP), DI
-	MOVSD        centre+104(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD centre+104(FP), Y0
 	MOVQ         re_len+8(FP), R8
 	LEAQ         (AX)(R8*8), R10
 
@@ -885,7 +884,7 @@ done:
 	RET
 
 // func rotateAVX512(re []float64, im []float64, byRe []float64, byIm []float64, imStride int, centre float64)
-// Requires: AVX, AVX512F, SSE2
+// Requires: AVX, AVX512F
 TEXT ·rotateAVX512(SB), NOSPLIT, $0-112
 	MOVQ         re_base+0(FP), AX
 	MOVQ         im_base+24(FP), CX
@@ -893,8 +892,7 @@ TEXT ·rotateAVX512(SB), NOSPLIT, $0-112
 	MOVQ         byIm_base+72(FP), BX
 	MOVQ         byRe_len+56(FP), SI
 	MOVQ         imStride+96(FP), DI
-	MOVSD        centre+104(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD centre+104(FP), Z0
 	MOVQ         re_len+8(FP), R8
 	LEAQ         (AX)(R8*8), R10
 

@@ -3,12 +3,11 @@
 #include "textflag.h"
 
 // func addScaledAVX2(dst []float64, src []float64, factor float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, FMA3
 TEXT ·addScaledAVX2(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
-	MOVSD        factor+48(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD factor+48(FP), Y0
 	XORQ         DX, DX
 	MOVQ         dst_len+8(FP), BX
 	LEAQ         -4(BX), BX
@@ -28,12 +27,11 @@ each_done:
 	RET
 
 // func addScaledAVX512(dst []float64, src []float64, factor float64)
-// Requires: AVX, AVX512F, SSE2
+// Requires: AVX, AVX512F
 TEXT ·addScaledAVX512(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
-	MOVSD        factor+48(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD factor+48(FP), Z0
 	XORQ         DX, DX
 	MOVQ         dst_len+8(FP), BX
 	LEAQ         -8(BX), BX
@@ -53,12 +51,11 @@ each_done:
 	RET
 
 // func scaleToAVX2(dst []float64, src []float64, factor float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX
 TEXT ·scaleToAVX2(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
-	MOVSD        factor+48(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD factor+48(FP), Y0
 	XORQ         DX, DX
 	MOVQ         dst_len+8(FP), BX
 	LEAQ         -4(BX), BX
@@ -77,12 +74,11 @@ each_done:
 	RET
 
 // func scaleToAVX512(dst []float64, src []float64, factor float64)
-// Requires: AVX, AVX512F, SSE2
+// Requires: AVX, AVX512F
 TEXT ·scaleToAVX512(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
-	MOVSD        factor+48(FP), X0
-	VBROADCASTSD X0, Z0
+	VBROADCASTSD factor+48(FP), Z0
 	XORQ         DX, DX
 	MOVQ         dst_len+8(FP), BX
 	LEAQ         -8(BX), BX

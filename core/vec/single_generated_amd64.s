@@ -489,16 +489,14 @@ by1_done:
 	RET
 
 // func centredDotAVX2(a []float32, b []float32, sums []float32, centreA float32, centreB float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX
 TEXT ·centredDotAVX2(SB), NOSPLIT, $0-80
 	MOVQ         a_base+0(FP), AX
 	MOVQ         b_base+24(FP), CX
 	XORQ         DX, DX
 	VXORPD       Y0, Y0, Y0
-	MOVSS        centreA+72(FP), X1
-	VBROADCASTSS X1, Y1
-	MOVSS        centreB+76(FP), X2
-	VBROADCASTSS X2, Y2
+	VBROADCASTSS centreA+72(FP), Y1
+	VBROADCASTSS centreB+76(FP), Y2
 	MOVQ         a_len+8(FP), BX
 	LEAQ         -8(BX), BX
 	CMPQ         DX, BX

@@ -3,16 +3,14 @@
 #include "textflag.h"
 
 // func tiltAVX2(weight []float64, phi []float64, r []float64, chi []float64, x float64, inverse float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, AVX2, FMA3
 TEXT ·tiltAVX2(SB), NOSPLIT, $0-112
 	MOVQ         weight_base+0(FP), AX
 	MOVQ         phi_base+24(FP), CX
 	MOVQ         r_base+48(FP), DX
 	MOVQ         chi_base+72(FP), BX
-	MOVSD        x+96(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        inverse+104(FP), X1
-	VBROADCASTSD X1, Y1
+	VBROADCASTSD x+96(FP), Y0
+	VBROADCASTSD inverse+104(FP), Y1
 	XORQ         SI, SI
 	MOVQ         weight_len+8(FP), DI
 	LEAQ         -4(DI), DI
@@ -259,16 +257,14 @@ DATA c3ff0000000000000<>+56(SB)/8, $0x3ff0000000000000
 GLOBL c3ff0000000000000<>(SB), RODATA|NOPTR, $64
 
 // func tiltAVX512(weight []float64, phi []float64, r []float64, chi []float64, x float64, inverse float64)
-// Requires: AVX, AVX512F, SSE2
+// Requires: AVX, AVX512F
 TEXT ·tiltAVX512(SB), NOSPLIT, $0-112
 	MOVQ         weight_base+0(FP), AX
 	MOVQ         phi_base+24(FP), CX
 	MOVQ         r_base+48(FP), DX
 	MOVQ         chi_base+72(FP), BX
-	MOVSD        x+96(FP), X0
-	VBROADCASTSD X0, Z0
-	MOVSD        inverse+104(FP), X1
-	VBROADCASTSD X1, Z1
+	VBROADCASTSD x+96(FP), Z0
+	VBROADCASTSD inverse+104(FP), Z1
 	XORQ         SI, SI
 	MOVQ         weight_len+8(FP), DI
 	LEAQ         -8(DI), DI
@@ -325,16 +321,14 @@ each_done:
 	RET
 
 // func untiltAVX2(weight []float64, phi []float64, r []float64, chi []float64, x float64, inverse float64)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, AVX2, FMA3
 TEXT ·untiltAVX2(SB), NOSPLIT, $0-112
 	MOVQ         weight_base+0(FP), AX
 	MOVQ         phi_base+24(FP), CX
 	MOVQ         r_base+48(FP), DX
 	MOVQ         chi_base+72(FP), BX
-	MOVSD        x+96(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        inverse+104(FP), X1
-	VBROADCASTSD X1, Y1
+	VBROADCASTSD x+96(FP), Y0
+	VBROADCASTSD inverse+104(FP), Y1
 	XORQ         SI, SI
 	MOVQ         weight_len+8(FP), DI
 	LEAQ         -4(DI), DI
@@ -554,16 +548,14 @@ DATA c3fe62e42fefa39ef<>+56(SB)/8, $0x3fe62e42fefa39ef
 GLOBL c3fe62e42fefa39ef<>(SB), RODATA|NOPTR, $64
 
 // func untiltAVX512(weight []float64, phi []float64, r []float64, chi []float64, x float64, inverse float64)
-// Requires: AVX, AVX512DQ, AVX512F, SSE2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·untiltAVX512(SB), NOSPLIT, $0-112
 	MOVQ         weight_base+0(FP), AX
 	MOVQ         phi_base+24(FP), CX
 	MOVQ         r_base+48(FP), DX
 	MOVQ         chi_base+72(FP), BX
-	MOVSD        x+96(FP), X0
-	VBROADCASTSD X0, Z0
-	MOVSD        inverse+104(FP), X1
-	VBROADCASTSD X1, Z1
+	VBROADCASTSD x+96(FP), Z0
+	VBROADCASTSD inverse+104(FP), Z1
 	XORQ         SI, SI
 	MOVQ         weight_len+8(FP), DI
 	LEAQ         -8(DI), DI
@@ -623,7 +615,7 @@ each_done:
 	RET
 
 // func spinMomentsAVX2(mass []float64, r []float64, chi []float64) (spare float64, chi2 float64, chi3 float64)
-// Requires: AVX, FMA3, SSE2
+// Requires: AVX, FMA3
 TEXT ·spinMomentsAVX2(SB), NOSPLIT, $0-96
 	MOVQ   mass_base+0(FP), AX
 	MOVQ   r_base+24(FP), CX
@@ -657,20 +649,20 @@ each_done:
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPD       X0, X3, X3
 	VHADDPD      X3, X3, X3
-	MOVSD        X3, spare+72(FP)
+	VMOVSD       X3, spare+72(FP)
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
 	VHADDPD      X0, X0, X0
-	MOVSD        X0, chi2+80(FP)
+	VMOVSD       X0, chi2+80(FP)
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPD       X2, X0, X0
 	VHADDPD      X0, X0, X0
-	MOVSD        X0, chi3+88(FP)
+	VMOVSD       X0, chi3+88(FP)
 	VZEROUPPER
 	RET
 
 // func spinMomentsAVX512(mass []float64, r []float64, chi []float64) (spare float64, chi2 float64, chi3 float64)
-// Requires: AVX, AVX512DQ, AVX512F, SSE2
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·spinMomentsAVX512(SB), NOSPLIT, $0-96
 	MOVQ   mass_base+0(FP), AX
 	MOVQ   r_base+24(FP), CX
@@ -706,18 +698,18 @@ each_done:
 	VEXTRACTF128  $0x01, Y3, X0
 	VADDPD        X3, X0, X0
 	VHADDPD       X0, X0, X0
-	MOVSD         X0, spare+72(FP)
+	VMOVSD        X0, spare+72(FP)
 	VEXTRACTF64X4 $0x01, Z1, Y0
 	VADDPD        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
 	VADDPD        X0, X1, X1
 	VHADDPD       X1, X1, X1
-	MOVSD         X1, chi2+80(FP)
+	VMOVSD        X1, chi2+80(FP)
 	VEXTRACTF64X4 $0x01, Z2, Y0
 	VADDPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
 	VADDPD        X0, X1, X1
 	VHADDPD       X1, X1, X1
-	MOVSD         X1, chi3+88(FP)
+	VMOVSD        X1, chi3+88(FP)
 	VZEROUPPER
 	RET

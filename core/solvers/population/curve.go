@@ -15,8 +15,9 @@ const MaxCurveDegree = 5000
 var ErrTooDense = fmt.Errorf("the Kesten–Stigum ratio reaches 1 only at a mean degree over %d, the limit for finding thresholds", MaxCurveDegree)
 
 const (
-	// spacing is the step in log w. Interpolation then errs by about 1e-5 for five colours, and sharper curves are bisected.
-	spacing = 0.25
+	// A step from node to node is spacing in log w, or less so that the overlap grows by about overlapSpacing.
+	// Interpolation then errs by about 1e-5 of u, and sharper curves are bisected.
+	spacing, overlapSpacing = 0.3, 0.06
 	// firstStrength, times the rarest label's share, is the first w. Spinodals lie at 25 times that or more.
 	firstStrength = 0.08
 	// leastStrength bounds the length of the scan, which resolves folds for labels as rare as about 1e-4.
@@ -78,8 +79,8 @@ func (j *job) scan(c *curve, d *dynamics, first, last float64) error {
 	if err := d.start(first); err != nil {
 		return err
 	}
-	for discard := j.burnIn(min(j.end, math.Exp(j.logControlAt(1)))); ; {
-		node := &measurement{strength: first * math.Exp(spacing*float64(len(c.nodes)))}
+	for strength, discard := first, j.burnIn(math.Exp(j.logControlAt(1))); ; strength *= math.Exp(c.nextStep()) {
+		node := &measurement{strength: strength}
 		if err := node.extend(d, discard, j.scanSweeps()); err != nil {
 			return err
 		}
@@ -95,6 +96,17 @@ func (j *job) scan(c *curve, d *dynamics, first, last float64) error {
 			return nil
 		}
 	}
+}
+
+// nextStep is the step in log w from the last node. It changes gradually, since interpolation suffers on an uneven grid.
+func (c *curve) nextStep() float64 {
+	const mostGrowth, leastStep = 1.15, spacing / 8
+	if len(c.nodes) < 2 {
+		return spacing
+	}
+	before, last := c.nodes[len(c.nodes)-2], c.nodes[len(c.nodes)-1]
+	growth := overlapSpacing / math.Abs(last.mean[cavityOverlap]-before.mean[cavityOverlap])
+	return min(max((last.logStrength()-before.logStrength())*min(growth, mostGrowth), leastStep), spacing)
 }
 
 // pastFolds reports whether a node lies on a stable branch, beyond every first-order transition so far.
@@ -120,11 +132,12 @@ func (j *job) refine(c *curve, d *dynamics) error {
 		switch {
 		case floats.Sum(need) == 0:
 			return nil
-		case round > 1 && worst.fit > worst.sampling/2 && bisections < mostBisections && worst.total() > j.Target:
+		case round > 1 && worst.fit > worst.sampling && bisections < mostBisections && worst.total() > j.Target:
 			if err := j.bisect(c, d); err != nil {
 				return err
 			}
-			bisections, round = bisections+1, round-1
+			// The new nodes need the last round, even if it is a second time.
+			bisections, round = bisections+1, min(round, len(refinements)-1)-1
 			continue
 		case round < len(refinements):
 			sweeps = int(refinements[round] * float64(j.Sweeps))

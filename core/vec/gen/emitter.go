@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"math"
 	"strings"
 
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -67,10 +69,21 @@ func base(name string) reg.Register { return build.Load(build.Param(name).Base()
 // length loads the length of a slice parameter.
 func length(name string) reg.Register { return build.Load(build.Param(name).Len(), build.GP64()) }
 
-// scalar broadcasts a float64 parameter.
-func (e *emitter) scalar(name string) vector {
-	return e.broadcast(build.Load(build.Param(name), build.XMM()))
+// address is where a parameter or a result lies. For real numbers, build.Load and build.Store would emit
+// instructions of the older SSE encoding, each of which stalls for tens of nanoseconds once a wide register is in use.
+func address(c gotypes.Component) operand.Mem {
+	basic, err := c.Resolve()
+	if err != nil {
+		log.Fatal(err)
+	}
+	return basic.Addr
 }
+
+// scalar broadcasts a float64 parameter.
+func (e *emitter) scalar(name string) vector { return e.broadcast(address(build.Param(name))) }
+
+// result stores the low lane of x as a float64 result.
+func result(x reg.Register, index int) { build.VMOVSD(x, address(build.ReturnIndex(index))) }
 
 // element addresses the float64 at index i of the slice at p.
 func element(p, i reg.Register) operand.Mem { return operand.Mem{Base: p, Index: i, Scale: 8} }

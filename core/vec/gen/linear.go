@@ -19,7 +19,7 @@ func dot(e *emitter) {
 			}
 		})
 	}
-	build.Store(e.total(e.add(e.add(sums[0], sums[1]), e.add(sums[2], sums[3]))), build.ReturnIndex(0))
+	result(e.total(e.add(e.add(sums[0], sums[1]), e.add(sums[2], sums[3]))), 0)
 	e.ret()
 }
 

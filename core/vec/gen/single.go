@@ -172,8 +172,8 @@ func columnDots(e single) {
 func centredDot(e single) {
 	e.text("centredDot", "func(a, b, sums []float32, centreA, centreB float32)")
 	a, b, i, sum := base("a"), base("b"), counter(), e.zero()
-	centreA := e.broadcast(build.Load(build.Param("centreA"), build.XMM()))
-	centreB := e.broadcast(build.Load(build.Param("centreB"), build.XMM()))
+	centreA := e.broadcast(address(build.Param("centreA")))
+	centreB := e.broadcast(address(build.Param("centreB")))
 	loop("each", i, length("a"), singleLanes, func() {
 		increase(sum, e.mul(e.sub(e.load(at(a, i)), centreA), e.sub(e.load(at(b, i)), centreB)))
 	})

@@ -51,7 +51,7 @@ func spinMoments(e *emitter) {
 		accumulate(sums[2], square, curve)
 	})
 	for j, sum := range sums {
-		build.Store(e.total(sum), build.ReturnIndex(j))
+		result(e.total(sum), j)
 	}
 	e.ret()
 }
