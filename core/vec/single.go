@@ -117,12 +117,11 @@ func CombineRows(dst, block, weights []float32) {
 	}
 }
 
-// ColumnDots sets dst[i] to the sum of a[row·width+i]·b[row·width+i] over this many rows.
-func ColumnDots(dst, a, b []float32, rows, width int) {
-	end := (rows-1)*width + len(dst)
-	a, b = a[:end], b[:end]
-	if lanes > 1 {
-		columnDotsAVX2(dst, a, b, rows, width)
+// ColumnDots sets dst to the dot product of each column of block a with that of block b. Their width is len(dst).
+func ColumnDots(dst, a, b []float32) {
+	rows, width := len(a)/len(dst), len(dst)
+	if b = b[:len(a)]; lanes > 1 {
+		columnDotsAVX2(dst, a, b, rows)
 		return
 	}
 	clear(dst)

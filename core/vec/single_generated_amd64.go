@@ -12,7 +12,7 @@ func logSumsAVX2(logs []float32, x []float32, sums []float32)
 func combineRowsAVX2(dst []float32, block []float32, weights []float32)
 
 //go:noescape
-func columnDotsAVX2(dst []float32, a []float32, b []float32, rows int, width int)
+func columnDotsAVX2(dst []float32, a []float32, b []float32, rows int)
 
 //go:noescape
 func centredDotAVX2(a []float32, b []float32, sums []float32, centreA float32, centreB float32)

@@ -349,12 +349,11 @@ TEXT ·combineRowsAVX2(SB), NOSPLIT, $0-72
 	MOVQ block_base+24(FP), AX
 	MOVQ weights_base+48(FP), CX
 	MOVQ weights_len+56(FP), DX
-	MOVQ dst_len+8(FP), BX
-	MOVQ dst_base+0(FP), SI
-	MOVQ dst_len+8(FP), DI
-	XORQ R8, R8
-	LEAQ -32(DI), R9
-	CMPQ R8, R9
+	MOVQ dst_base+0(FP), BX
+	MOVQ dst_len+8(FP), SI
+	XORQ DI, DI
+	LEAQ -32(SI), R8
+	CMPQ DI, R8
 	JG   by4_done
 
 by4:
@@ -362,70 +361,69 @@ by4:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	XORQ   R10, R10
-	MOVQ   R8, R11
+	XORQ   R9, R9
+	MOVQ   DI, R10
 
 rows4:
-	VBROADCASTSS (CX)(R10*4), Y4
-	VMULPS       (AX)(R11*4), Y4, Y5
+	VBROADCASTSS (CX)(R9*4), Y4
+	VMULPS       (AX)(R10*4), Y4, Y5
 	VADDPS       Y5, Y0, Y0
-	VMULPS       32(AX)(R11*4), Y4, Y5
+	VMULPS       32(AX)(R10*4), Y4, Y5
 	VADDPS       Y5, Y1, Y1
-	VMULPS       64(AX)(R11*4), Y4, Y5
+	VMULPS       64(AX)(R10*4), Y4, Y5
 	VADDPS       Y5, Y2, Y2
-	VMULPS       96(AX)(R11*4), Y4, Y4
+	VMULPS       96(AX)(R10*4), Y4, Y4
 	VADDPS       Y4, Y3, Y3
-	ADDQ         BX, R11
-	INCQ         R10
-	CMPQ         R10, DX
+	ADDQ         SI, R10
+	INCQ         R9
+	CMPQ         R9, DX
 	JL           rows4
-	VMOVUPD      Y0, (SI)(R8*4)
-	VMOVUPD      Y1, 32(SI)(R8*4)
-	VMOVUPD      Y2, 64(SI)(R8*4)
-	VMOVUPD      Y3, 96(SI)(R8*4)
-	ADDQ         $0x00000020, R8
-	CMPQ         R8, R9
+	VMOVUPD      Y0, (BX)(DI*4)
+	VMOVUPD      Y1, 32(BX)(DI*4)
+	VMOVUPD      Y2, 64(BX)(DI*4)
+	VMOVUPD      Y3, 96(BX)(DI*4)
+	ADDQ         $0x00000020, DI
+	CMPQ         DI, R8
 	JLE          by4
 
 by4_done:
-	LEAQ -8(DI), DI
-	CMPQ R8, DI
+	LEAQ -8(SI), R8
+	CMPQ DI, R8
 	JG   by1_done
 
 by1:
 	VXORPD Y0, Y0, Y0
 	XORQ   R9, R9
-	MOVQ   R8, R10
+	MOVQ   DI, R10
 
 rows1:
 	VBROADCASTSS (CX)(R9*4), Y1
 	VMULPS       (AX)(R10*4), Y1, Y1
 	VADDPS       Y1, Y0, Y0
-	ADDQ         BX, R10
+	ADDQ         SI, R10
 	INCQ         R9
 	CMPQ         R9, DX
 	JL           rows1
-	VMOVUPD      Y0, (SI)(R8*4)
-	ADDQ         $0x00000008, R8
-	CMPQ         R8, DI
+	VMOVUPD      Y0, (BX)(DI*4)
+	ADDQ         $0x00000008, DI
+	CMPQ         DI, R8
 	JLE          by1
 
 by1_done:
 	VZEROUPPER
 	RET
 
-// func columnDotsAVX2(dst []float32, a []float32, b []float32, rows int, width int)
+// func columnDotsAVX2(dst []float32, a []float32, b []float32, rows int)
 // Requires: AVX
-TEXT ·columnDotsAVX2(SB), NOSPLIT, $0-88
+TEXT ·columnDotsAVX2(SB), NOSPLIT, $0-80
 	MOVQ a_base+24(FP), AX
 	MOVQ b_base+48(FP), CX
 	MOVQ rows+72(FP), DX
-	MOVQ width+80(FP), BX
-	MOVQ dst_base+0(FP), SI
-	MOVQ dst_len+8(FP), DI
-	XORQ R8, R8
-	LEAQ -32(DI), R9
-	CMPQ R8, R9
+	MOVQ dst_base+0(FP), BX
+	MOVQ dst_len+8(FP), SI
+	XORQ DI, DI
+	LEAQ -32(SI), R8
+	CMPQ DI, R8
 	JG   by4_done
 
 by4:
@@ -433,55 +431,55 @@ by4:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	XORQ   R10, R10
-	MOVQ   R8, R11
+	XORQ   R9, R9
+	MOVQ   DI, R10
 
 rows4:
-	VMOVUPD (AX)(R11*4), Y4
-	VMULPS  (CX)(R11*4), Y4, Y4
+	VMOVUPD (AX)(R10*4), Y4
+	VMULPS  (CX)(R10*4), Y4, Y4
 	VADDPS  Y4, Y0, Y0
-	VMOVUPD 32(AX)(R11*4), Y4
-	VMULPS  32(CX)(R11*4), Y4, Y4
+	VMOVUPD 32(AX)(R10*4), Y4
+	VMULPS  32(CX)(R10*4), Y4, Y4
 	VADDPS  Y4, Y1, Y1
-	VMOVUPD 64(AX)(R11*4), Y4
-	VMULPS  64(CX)(R11*4), Y4, Y4
+	VMOVUPD 64(AX)(R10*4), Y4
+	VMULPS  64(CX)(R10*4), Y4, Y4
 	VADDPS  Y4, Y2, Y2
-	VMOVUPD 96(AX)(R11*4), Y4
-	VMULPS  96(CX)(R11*4), Y4, Y4
+	VMOVUPD 96(AX)(R10*4), Y4
+	VMULPS  96(CX)(R10*4), Y4, Y4
 	VADDPS  Y4, Y3, Y3
-	ADDQ    BX, R11
-	INCQ    R10
-	CMPQ    R10, DX
+	ADDQ    SI, R10
+	INCQ    R9
+	CMPQ    R9, DX
 	JL      rows4
-	VMOVUPD Y0, (SI)(R8*4)
-	VMOVUPD Y1, 32(SI)(R8*4)
-	VMOVUPD Y2, 64(SI)(R8*4)
-	VMOVUPD Y3, 96(SI)(R8*4)
-	ADDQ    $0x00000020, R8
-	CMPQ    R8, R9
+	VMOVUPD Y0, (BX)(DI*4)
+	VMOVUPD Y1, 32(BX)(DI*4)
+	VMOVUPD Y2, 64(BX)(DI*4)
+	VMOVUPD Y3, 96(BX)(DI*4)
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, R8
 	JLE     by4
 
 by4_done:
-	LEAQ -8(DI), DI
-	CMPQ R8, DI
+	LEAQ -8(SI), R8
+	CMPQ DI, R8
 	JG   by1_done
 
 by1:
 	VXORPD Y0, Y0, Y0
 	XORQ   R9, R9
-	MOVQ   R8, R10
+	MOVQ   DI, R10
 
 rows1:
 	VMOVUPD (AX)(R10*4), Y1
 	VMULPS  (CX)(R10*4), Y1, Y1
 	VADDPS  Y1, Y0, Y0
-	ADDQ    BX, R10
+	ADDQ    SI, R10
 	INCQ    R9
 	CMPQ    R9, DX
 	JL      rows1
-	VMOVUPD Y0, (SI)(R8*4)
-	ADDQ    $0x00000008, R8
-	CMPQ    R8, DI
+	VMOVUPD Y0, (BX)(DI*4)
+	ADDQ    $0x00000008, DI
+	CMPQ    DI, R8
 	JLE     by1
 
 by1_done:

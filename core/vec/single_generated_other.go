@@ -10,7 +10,7 @@ func logSumsAVX2(logs, x, sums []float32) { panic("vec: no vector instructions")
 
 func combineRowsAVX2(dst, block, weights []float32) { panic("vec: no vector instructions") }
 
-func columnDotsAVX2(dst, a, b []float32, rows, width int) { panic("vec: no vector instructions") }
+func columnDotsAVX2(dst, a, b []float32, rows int) { panic("vec: no vector instructions") }
 
 func centredDotAVX2(a, b, sums []float32, centreA, centreB float32) {
 	panic("vec: no vector instructions")

@@ -83,13 +83,11 @@ func TestSumsOfProducts(t *testing.T) {
 	sameBits(t, func(t *testing.T, random *rand.Rand) []float32 {
 		const rows, width = 3, 6 * Width
 		a, b, weights := singles(rows*width, random.Float64), singles(rows*width, random.Float64), singles(rows, random.Float64)
-		combined, dots, want := make([]float32, width), make([]float32, width-Width), 0.0
+		combined, dots, want := make([]float32, width), make([]float32, width), 0.0
 		CombineRows(combined, a, weights)
-		ColumnDots(dots, a[Width:], b, rows, width)
+		ColumnDots(dots, a, b)
 		for i := range combined {
 			near(t, "combination", float64(combined[i]), float64(weights[0]*a[i]+weights[1]*a[width+i]+weights[2]*a[2*width+i]), 1e-6)
-		}
-		for i, a := 0, a[Width:]; i < len(dots); i++ {
 			near(t, "dot", float64(dots[i]), float64(a[i]*b[i]+a[width+i]*b[width+i]+a[2*width+i]*b[2*width+i]), 1e-6)
 		}
 		for i := range a {

@@ -25,13 +25,13 @@ const (
 	// The scan ends past every fold at this overlap, or at this signal-to-noise ratio for labels that stay hard to tell apart.
 	lastOverlap, lastSNR = 0.8, 30
 	// scanShare of Settings.Sweeps is spent on each node of the scan, which is enough to see a fold of 1%.
-	scanShare = 0.12
+	scanShare = 0.2
 	// mostBisections bounds the nodes of a curve that is not smooth.
 	mostBisections = 3
 )
 
 // refinements are the rounds of sweeps that follow the scan, as multiples of Settings.Sweeps. Each shows where the next is needed.
-var refinements = []float64{3, 6, 13}
+var refinements = []float64{2.5, 5, 9}
 
 // curve is the curve of fixed points.
 type curve struct {

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// batchSize is about how many members are updated together: enough to hide the cost of a call, and few enough for the first cache.
+	// batchSize is the most members that are updated together: enough to hide the cost of a call, and few enough for the first cache.
 	batchSize = 256
 	// leastBatches gives every batch another to be paired with.
 	leastBatches = 2
@@ -35,7 +35,7 @@ type dynamics struct {
 	work     int
 	sweeps   int
 
-	// A group is the members of one true label. It has this many batches of this width, which is a multiple of q·vec.Width.
+	// A group is the members of one true label. It has this many batches of this width, which is a multiple of vec.Width.
 	batches, width int
 	sides          []sideState
 	// messages holds log m for each member of the side that spoke last, group after group.
@@ -69,12 +69,12 @@ type sideState struct {
 func newDynamics(p *path, members int, source rand.Source, progress func() error, store *[]float32) *dynamics {
 	d := &dynamics{path: p, random: rand.New(source), progress: progress, listeners: make([]listener, p.q)}
 	d.sampler.Seed(source)
-	unit, least := p.q*vec.Width, leastBatches
+	least := leastBatches
 	if p.isSymmetric {
 		least = leastSymmetricBatches
 	}
-	d.width = unit * max(1, min(batchSize/unit, members/(p.q*unit*least)))
-	d.batches = max(least, (members-1)/(p.q*d.width)+1)
+	d.batches = max(least, (members-1)/(p.q*batchSize)+1)
+	d.width = vec.Pad((members-1)/(p.q*d.batches) + 1)
 
 	size := p.q * d.members()
 	if need := (len(p.Sides)+1)*size + vec.Width; len(*store) < need {

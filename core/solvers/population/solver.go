@@ -11,7 +11,7 @@ const (
 	// DefaultMembers nearly fits a core's own cache, and leaves a bias in thresholds of about 5e-5 of their size.
 	DefaultMembers = 20_000
 	// DefaultSweeps gives the mutual information to about 2e-4, and thresholds to about 1e-4 of their size.
-	DefaultSweeps = 200
+	DefaultSweeps = 120
 	// leastSweeps is the shortest run whose errors can be trusted.
 	leastSweeps = 40
 	// mostSweeps bounds the record of a run.

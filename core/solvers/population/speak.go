@@ -37,12 +37,12 @@ func (d *dynamics) speak(side int) error {
 
 // pair samples z = ⟨b,b'⟩ between the messages in hand and another batch of each label. Besides its term in
 // the free energy F, that gives ∂F/∂log u: (c/2)·E D(z) for the degree, and (c/2)·E (z − 1)·log z for the signal.
+// Every message meets every label, since only then does its noise cancel that of the other edge term.
 func (d *dynamics) pair(side, batch int, weight float64) {
-	z := d.row[:d.width/d.q]
 	for label, share := range d.Sides[side].Prior {
-		first, weight := label*len(z), weight*share*float64(d.q)/2
-		vec.ColumnDots(z, d.block[first:], d.batch(side, label, batch)[first:], d.q, d.width)
-		_, divergence, symmetric := vec.LogSums(z, z)
+		weight := weight * share / 2
+		vec.ColumnDots(d.row, d.batch(side, label, batch), d.block)
+		_, divergence, symmetric := vec.LogSums(d.row, d.row)
 		d.now[sweepFreeEnergy] -= weight * divergence
 		d.now[degreeSlope] += weight * divergence
 		d.now[signalSlope] += weight * symmetric

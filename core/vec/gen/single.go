@@ -130,7 +130,7 @@ func logSums(e single) {
 }
 
 // sumDown sets dst to the sum over rows of the terms, several vectors at a time while they last.
-func (e single) sumDown(rows, width reg.Register, terms func(row, i reg.Register) func(offset int) vector) {
+func (e single) sumDown(rows reg.Register, terms func(row, i reg.Register) func(offset int) vector) {
 	dst, n, column := base("dst"), length("dst"), counter()
 	for _, count := range []int{4, 1} {
 		loop(fmt.Sprint("by", count), column, n, count*singleLanes, func() {
@@ -138,7 +138,7 @@ func (e single) sumDown(rows, width reg.Register, terms func(row, i reg.Register
 			for j := range sums {
 				sums[j] = e.zero()
 			}
-			down(fmt.Sprint("rows", count), column, rows, width, func(row, i reg.Register) {
+			down(fmt.Sprint("rows", count), column, rows, n, func(row, i reg.Register) {
 				term := terms(row, i)
 				for j, sum := range sums {
 					increase(sum, term(j*e.bytes()))
@@ -155,16 +155,16 @@ func (e single) sumDown(rows, width reg.Register, terms func(row, i reg.Register
 func combineRows(e single) {
 	e.text("combineRows", "func(dst, block, weights []float32)")
 	block, weights := base("block"), base("weights")
-	e.sumDown(length("weights"), length("dst"), func(row, i reg.Register) func(int) vector {
+	e.sumDown(length("weights"), func(row, i reg.Register) func(int) vector {
 		weight := e.broadcast(at(weights, row))
 		return func(offset int) vector { return e.mul(weight, at(block, i).Offset(offset)) }
 	})
 }
 
 func columnDots(e single) {
-	e.text("columnDots", "func(dst, a, b []float32, rows, width int)")
+	e.text("columnDots", "func(dst, a, b []float32, rows int)")
 	a, b := base("a"), base("b")
-	e.sumDown(integer("rows"), integer("width"), func(_, i reg.Register) func(int) vector {
+	e.sumDown(integer("rows"), func(_, i reg.Register) func(int) vector {
 		return func(offset int) vector { return e.mul(e.load(at(a, i).Offset(offset)), at(b, i).Offset(offset)) }
 	})
 }
