@@ -132,16 +132,27 @@ func ColumnDots(dst, a, b []float32) {
 	}
 }
 
-// CentredDot returns the sum of (a[i] − centreA)·(b[i] − centreB).
-func CentredDot(a, b []float32, centreA, centreB float32) float64 {
-	var sums partial
-	b = b[:len(a)]
+// Invert replaces each number by its reciprocal.
+func Invert(x []float32) {
 	if lanes > 1 {
-		centredDotAVX2(a, b, sums[:], centreA, centreB)
+		invertAVX2(x)
+		return
+	}
+	for i := range x {
+		x[i] = 1 / x[i]
+	}
+}
+
+// CentredDot returns the sum of (a[i] − centreA)·(b[i] − centreB)·weights[i].
+func CentredDot(a, b, weights []float32, centreA, centreB float32) float64 {
+	var sums partial
+	b, weights = b[:len(a)], weights[:len(a)]
+	if lanes > 1 {
+		centredDotAVX2(a, b, weights, sums[:], centreA, centreB)
 		return sums.total()
 	}
 	for i := range a {
-		sums[i%Width] += float32((a[i] - centreA) * (b[i] - centreB))
+		sums[i%Width] += float32((a[i] - centreA) * (b[i] - centreB) * weights[i])
 	}
 	return sums.total()
 }

@@ -15,4 +15,7 @@ func combineRowsAVX2(dst []float32, block []float32, weights []float32)
 func columnDotsAVX2(dst []float32, a []float32, b []float32, rows int)
 
 //go:noescape
-func centredDotAVX2(a []float32, b []float32, sums []float32, centreA float32, centreB float32)
+func invertAVX2(x []float32)
+
+//go:noescape
+func centredDotAVX2(a []float32, b []float32, weights []float32, sums []float32, centreA float32, centreB float32)

@@ -486,33 +486,57 @@ by1_done:
 	VZEROUPPER
 	RET
 
-// func centredDotAVX2(a []float32, b []float32, sums []float32, centreA float32, centreB float32)
+// func invertAVX2(x []float32)
 // Requires: AVX
-TEXT ·centredDotAVX2(SB), NOSPLIT, $0-80
-	MOVQ         a_base+0(FP), AX
-	MOVQ         b_base+24(FP), CX
-	XORQ         DX, DX
-	VXORPD       Y0, Y0, Y0
-	VBROADCASTSS centreA+72(FP), Y1
-	VBROADCASTSS centreB+76(FP), Y2
-	MOVQ         a_len+8(FP), BX
-	LEAQ         -8(BX), BX
-	CMPQ         DX, BX
-	JG           each_done
+TEXT ·invertAVX2(SB), NOSPLIT, $0-24
+	MOVQ    x_base+0(FP), AX
+	XORQ    CX, CX
+	VMOVUPD c3f8000003f800000<>+0(SB), Y0
+	MOVQ    x_len+8(FP), DX
+	LEAQ    -8(DX), DX
+	CMPQ    CX, DX
+	JG      each_done
 
 each:
-	VMOVUPD (AX)(DX*4), Y3
-	VSUBPS  Y1, Y3, Y3
-	VMOVUPD (CX)(DX*4), Y4
-	VSUBPS  Y2, Y4, Y4
-	VMULPS  Y4, Y3, Y3
-	VADDPS  Y3, Y0, Y0
-	ADDQ    $0x00000008, DX
-	CMPQ    DX, BX
+	VDIVPS  (AX)(CX*4), Y0, Y1
+	VMOVUPD Y1, (AX)(CX*4)
+	ADDQ    $0x00000008, CX
+	CMPQ    CX, DX
 	JLE     each
 
 each_done:
-	MOVQ    sums_base+48(FP), AX
+	VZEROUPPER
+	RET
+
+// func centredDotAVX2(a []float32, b []float32, weights []float32, sums []float32, centreA float32, centreB float32)
+// Requires: AVX
+TEXT ·centredDotAVX2(SB), NOSPLIT, $0-104
+	MOVQ         a_base+0(FP), AX
+	MOVQ         b_base+24(FP), CX
+	MOVQ         weights_base+48(FP), DX
+	XORQ         BX, BX
+	VXORPD       Y0, Y0, Y0
+	VBROADCASTSS centreA+96(FP), Y1
+	VBROADCASTSS centreB+100(FP), Y2
+	MOVQ         a_len+8(FP), SI
+	LEAQ         -8(SI), SI
+	CMPQ         BX, SI
+	JG           each_done
+
+each:
+	VMOVUPD (AX)(BX*4), Y3
+	VSUBPS  Y1, Y3, Y3
+	VMOVUPD (CX)(BX*4), Y4
+	VSUBPS  Y2, Y4, Y4
+	VMULPS  Y4, Y3, Y3
+	VMULPS  (DX)(BX*4), Y3, Y3
+	VADDPS  Y3, Y0, Y0
+	ADDQ    $0x00000008, BX
+	CMPQ    BX, SI
+	JLE     each
+
+each_done:
+	MOVQ    sums_base+72(FP), AX
 	VMOVUPD Y0, (AX)
 	VZEROUPPER
 	RET

@@ -12,6 +12,8 @@ func combineRowsAVX2(dst, block, weights []float32) { panic("vec: no vector inst
 
 func columnDotsAVX2(dst, a, b []float32, rows int) { panic("vec: no vector instructions") }
 
-func centredDotAVX2(a, b, sums []float32, centreA, centreB float32) {
+func invertAVX2(x []float32) { panic("vec: no vector instructions") }
+
+func centredDotAVX2(a, b, weights, sums []float32, centreA, centreB float32) {
 	panic("vec: no vector instructions")
 }

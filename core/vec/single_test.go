@@ -90,11 +90,13 @@ func TestSumsOfProducts(t *testing.T) {
 			near(t, "combination", float64(combined[i]), float64(weights[0]*a[i]+weights[1]*a[width+i]+weights[2]*a[2*width+i]), 1e-6)
 			near(t, "dot", float64(dots[i]), float64(a[i]*b[i]+a[width+i]*b[width+i]+a[2*width+i]*b[2*width+i]), 1e-6)
 		}
+		inverse := slices.Clone(b)
+		Invert(inverse)
 		for i := range a {
-			want += float64(a[i]-0.25) * float64(b[i]-2)
+			want += float64(a[i]-0.25) * float64(b[i]-2) / float64(b[i])
 		}
-		got := CentredDot(a, b, 0.25, 2)
-		near(t, "centred dot", got, want, 1e-5)
+		got := CentredDot(a, b, inverse, 0.25, 2)
+		near(t, "centred dot", got, want, 1e-6*math.Abs(want))
 		return append(slices.Concat(combined, dots), float32(got))
 	})
 }

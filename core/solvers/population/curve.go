@@ -62,7 +62,7 @@ func (j *job) trace() (*curve, error) {
 		// The uninformed branch ends near the root of the revealed fraction.
 		first = max(min(first, math.Sqrt(j.Revealed)/8), leastStrength)
 	}
-	j.fitPopulation(biasPerVariance * atOne / float64(j.Members))
+	j.fitPopulation(labelBias * atOne * float64(j.q) / float64(j.Members))
 	d := j.newPopulation(j.Members, "curve")
 	if err := j.scan(c, d, first, last); err != nil {
 		return nil, err

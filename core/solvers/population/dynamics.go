@@ -50,9 +50,9 @@ type dynamics struct {
 	watch func(side, label int, beliefs []float32)
 
 	// Scratch space for one batch: a block with a row for each label, the same by member, and single rows.
-	block, byMember, row, ones []float32
-	wanted, taken, picks       []uint32
-	listeners                  []listener
+	block, byMember, row, weights, ones []float32
+	wanted, taken, picks                []uint32
+	listeners                           []listener
 }
 
 // sideState is the population of one side.
@@ -61,6 +61,8 @@ type sideState struct {
 	beliefs []float32
 	// sources holds the logarithms of each source's means, laid out like messages.
 	sources []float32
+	// inversePrior is for dynamics.weigh.
+	inversePrior []float32
 	// means[a] is the mean of b − p in group a, and covariance that of (b − p)(b − p)ᵀ over all.
 	means, covariance [][]float64
 }
@@ -81,7 +83,7 @@ func newDynamics(p *path, members int, source rand.Source, progress func() error
 		*store = make([]float32, need)
 	}
 	for i, s := range p.Sides {
-		d.sides = append(d.sides, sideState{(*store)[i*size:][:size], logSources(s.Sources), square(p.q), square(p.q)})
+		d.sides = append(d.sides, sideState{(*store)[i*size:][:size], logSources(s.Sources), inverses(s.Prior), square(p.q), square(p.q)})
 	}
 	d.messages = (*store)[len(p.Sides)*size:][:size+vec.Width]
 	d.node, d.cavity = nodeCounts(p.Degrees), cavityCounts(p.Degrees)
@@ -92,7 +94,7 @@ func newDynamics(p *path, members int, source rand.Source, progress func() error
 		d.shuffled[i] = slices.Repeat(d.shuffled[i], 2)
 	}
 	d.block, d.byMember = make([]float32, vec.Pad(p.q)*d.width), make([]float32, vec.Pad(p.q)*d.width)
-	d.row, d.ones = make([]float32, d.width), slices.Repeat([]float32{1}, d.width)
+	d.row, d.weights, d.ones = make([]float32, d.width), make([]float32, d.width), slices.Repeat([]float32{1}, d.width)
 	d.wanted, d.taken, d.picks = make([]uint32, d.width), make([]uint32, d.width), make([]uint32, mostPicks*d.width)
 	return d
 }
@@ -196,7 +198,7 @@ func (g graph) addedShare(sparser graph) float64 { return 1 - sparser.degree/g.d
 
 // renew replaces a side's beliefs, a batch at a time, by those that believe leaves in the block.
 func (d *dynamics) renew(side int, believe func(label int) error) error {
-	s, prior := &d.sides[side], d.Sides[side].Prior
+	s := &d.sides[side]
 	relabel := make([]int, d.q)
 	for a := range relabel {
 		relabel[a] = a
@@ -219,7 +221,7 @@ func (d *dynamics) renew(side int, believe func(label int) error) error {
 			for from, to := range relabel {
 				copy(d.rowOf(stored, to), d.rowOf(d.block, from))
 			}
-			d.addMoments(s, prior, group, stored)
+			d.addMoments(side, group, stored)
 			if err := d.report(d.width * d.q); err != nil {
 				return err
 			}

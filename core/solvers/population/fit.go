@@ -206,7 +206,7 @@ func (c *curve) estimate(f func() float64, reads []quantity, runs ...*measuremen
 	}
 	// The bias may have one sign along the whole curve.
 	for _, m := range runs {
-		m.mean[logControl] += m.controlBias()
+		m.mean[logControl] += m.controlBias(c.path)
 	}
 	budget.bias = math.Abs(f() - value)
 	for i, m := range runs {

@@ -2,6 +2,7 @@ package population
 
 import (
 	"math"
+	"slices"
 
 	"github.com/phasescan/phasescan/core/scalar"
 )
@@ -23,7 +24,7 @@ func (c *curve) nodeControl(i int) Estimate {
 		return Estimate{Value: c.logControlAt(1)}
 	}
 	e := c.nodes[i].estimate(logControl)
-	return Estimate{e.Value, math.Hypot(e.Error, c.nodes[i].controlBias())}
+	return Estimate{e.Value, math.Hypot(e.Error, c.nodes[i].controlBias(c.path))}
 }
 
 // firstNode is −1 if the curve starts at the prior.
@@ -71,6 +72,8 @@ func (c *curve) flatNodes() []float64 {
 	}
 	return flat
 }
+
+func (c *curve) mayHideFold() bool { return len(c.folds) == 0 && slices.Contains(c.flatNodes(), 1) }
 
 // turn returns the position of the greatest sign·u near a node.
 func (c *curve) turn(node int, sign float64) float64 {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/phasescan/phasescan/core/solvers/spectral"
 )
 
 // potts returns the family of q equal communities with second eigenvalue lambda, whose u is the mean degree.
@@ -62,5 +64,24 @@ func agree(t *testing.T, what string, got, want Estimate) {
 	t.Helper()
 	if d := difference(got, want); !(math.Abs(d.Value) <= 4*d.Error+1e-12) {
 		t.Errorf("%s is %.6g ± %.2g, want %.6g ± %.2g", what, got.Value, got.Error, want.Value, want.Error)
+	}
+}
+
+// balanced returns the family of two communities with equal mean degrees, whose u is that degree.
+func balanced(p, lambda float64) *Family {
+	return general([]float64{p, 1 - p}, [][]float64{{1 + lambda*(1-p)/p, 1 - lambda}, {1 - lambda, 1 + lambda*p/(1-p)}})
+}
+
+// exactly returns a two-label family for the spectral method.
+func exactly(f *Family) spectral.Family {
+	return func(u float64) *spectral.Model {
+		p, rates := newPath(f), [2][2]float64{}
+		g := p.at(u)
+		for a := range rates {
+			rates[a] = [2]float64{g.degree * p.relativeRate(g, a, 0), g.degree * p.relativeRate(g, a, 1)}
+		}
+		m := spectral.FromRates(f.Sides[0].Prior[0], rates, 1)
+		m.Revealed = f.Revealed
+		return m
 	}
 }

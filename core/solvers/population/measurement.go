@@ -21,6 +21,7 @@ func difference(a, b Estimate) Estimate {
 type measurement struct {
 	// strength is w, or zero for a fixed u.
 	strength, u float64
+	groupSize   int
 	samples     []sample
 	mean        sample
 	summaries   [quantities]summary
@@ -33,6 +34,7 @@ func (m *measurement) logStrength() float64 { return math.Log(m.strength) }
 func (m *measurement) extend(d *dynamics, discard, sweeps int) error {
 	// mostSNR bounds the work if a population at a fixed strength loses all its power by chance.
 	const mostSNR = 4 * lastSNR
+	m.groupSize = d.groupSize()
 	for i := range discard + sweeps {
 		u := m.u
 		if m.strength > 0 {
@@ -96,15 +98,15 @@ func (m *measurement) estimate(q quantity) Estimate {
 	return Estimate{m.mean[q], m.summaries[q].sampling()}
 }
 
-// controlBias is the error in log u that the finite population leaves, however long the run. Like the
-// variance of one sweep, it falls as one over the population, and grows as labels get rarer.
-func (m *measurement) controlBias() float64 {
-	relative := m.summaries[power].deviation / m.mean[power]
-	return biasPerVariance * relative * relative
-}
+// The bias of thresholds was measured with 500 to 4,000 members, against the spectral method and larger populations.
+// Relative to u, it is about labelBias over the size of a group, or for rare labels varianceBias times the variance of log power.
+const labelBias, varianceBias = 0.15, 0.4
 
-// biasPerVariance was measured with populations of 1,000 to 4,000, against the spectral method and larger populations.
-const biasPerVariance = 1
+// controlBias is the error in log u that the finite population leaves, however long the run.
+func (m *measurement) controlBias(p *path) float64 {
+	relative := m.summaries[power].deviation / m.mean[power]
+	return math.Hypot(labelBias/float64(m.groupSize), varianceBias*relative*relative) / p.exponent
+}
 
 // settled reports whether the run is long enough for its errors. A spread below resolution needs no more sweeps.
 func (m *measurement) settled(resolution float64) bool {

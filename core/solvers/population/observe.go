@@ -56,10 +56,11 @@ func (d *dynamics) observe(side, label int, excess float64) {
 
 	// The overlap is the variance of the posterior mean over that of the label.
 	var squares, variance float64
+	importance := d.weigh(side, label, d.block)
 	if s.Values == nil {
 		for label, p := range s.Prior {
 			row := d.rowOf(d.block, label)
-			squares, variance = squares+vec.CentredDot(row, row, float32(p), float32(p)), variance+p*(1-p)
+			squares, variance = squares+vec.CentredDot(row, row, d.weights, float32(p), float32(p)), variance+p*(1-p)
 		}
 	} else {
 		mean, centred := floats.Dot(s.Prior, s.Values), make([]float32, 0, 2*vec.Width)
@@ -67,9 +68,29 @@ func (d *dynamics) observe(side, label int, excess float64) {
 			centred, variance = append(centred, float32(value-mean)), variance+s.Prior[label]*(value-mean)*(value-mean)
 		}
 		vec.CombineRows(d.row, d.block, centred)
-		squares = vec.CentredDot(d.row, d.row, 0, 0)
+		squares = vec.CentredDot(d.row, d.row, d.weights, 0, 0)
 	}
-	d.now[overlapX+quantity(side)] += weight * squares / variance
+	d.now[overlapX+quantity(side)] += importance * squares / variance
+}
+
+// weigh sets the weights of a batch in a mean over all nodes, apart from the factor that it returns.
+//
+// A group samples belief b in proportion to b(label)/p(label), so each group says something of every belief. Weighting
+// them by the balance heuristic (Veach and Guibas, "Optimally combining sampling techniques for Monte Carlo rendering",
+// 1995) lets a rare label's group stand in for the few members of a common one that resemble it.
+func (d *dynamics) weigh(side, label int, block []float32) float64 {
+	vec.CombineRows(d.weights, block, d.sides[side].inversePrior)
+	vec.Invert(d.weights)
+	return d.Sides[side].Prior[label] * float64(d.sides[side].inversePrior[label]) / float64(d.groupSize())
+}
+
+// inverses returns 1/p. It is bounded, which gives less say to a label whose beliefs single precision may cut off.
+func inverses(prior []float64) (inverse []float32) {
+	const rarest = 1e-9
+	for _, p := range prior {
+		inverse = append(inverse, float32(1/max(p, rarest)))
+	}
+	return inverse
 }
 
 // noise is the relative size of a group's fluctuations.
@@ -92,13 +113,13 @@ func (d *dynamics) tied() float64 {
 }
 
 // addMoments adds a batch of one group to the side's means and covariance.
-func (d *dynamics) addMoments(s *sideState, prior []float64, group int, block []float32) {
-	perMember := 1 / float64(d.groupSize())
+func (d *dynamics) addMoments(side, group int, block []float32) {
+	s, prior, importance := &d.sides[side], d.Sides[side].Prior, d.weigh(side, group, block)
 	for a, p := range prior {
 		row := d.rowOf(block, a)
-		s.means[group][a] += perMember * vec.CentredDot(row, d.ones, float32(p), 0)
+		s.means[group][a] += vec.CentredDot(row, d.ones, d.ones, float32(p), 0) / float64(d.groupSize())
 		for b := range a + 1 {
-			s.covariance[a][b] += perMember * prior[group] * vec.CentredDot(row, d.rowOf(block, b), float32(p), float32(prior[b]))
+			s.covariance[a][b] += importance * vec.CentredDot(row, d.rowOf(block, b), d.weights, float32(p), float32(prior[b]))
 			s.covariance[b][a] = s.covariance[a][b]
 		}
 	}

@@ -128,7 +128,13 @@ func (s *Solver) curve(p *path, settings Settings) (*curve, error) {
 	if c, ok := s.curves[key]; ok {
 		return c, nil
 	}
-	c, err := s.newJob(p, settings).trace()
+	j := s.newJob(p, settings)
+	c, err := j.trace()
+	if err == nil && c.mayHideFold() && (j.Members < DefaultMembers || j.Sweeps < DefaultSweeps) {
+		// Less work may widen the errors, but must not lose a branch.
+		settings.Members, settings.Sweeps = max(j.Members, DefaultMembers), max(j.Sweeps, DefaultSweeps)
+		c, err = s.newJob(p, settings).trace()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func init() { groups["single"] = singles(softmax, logSums, combineRows, columnDots, centredDot) }
+func init() { groups["single"] = singles(softmax, logSums, combineRows, columnDots, invert, centredDot) }
 
 // single writes routines on eight float32 lanes. Each step mirrors one of the plain twin, which must give the same bits.
 type single struct{ *emitter }
@@ -169,13 +169,20 @@ func columnDots(e single) {
 	})
 }
 
+func invert(e single) {
+	e.text("invert", "func(x []float32)")
+	x, i, one := base("x"), counter(), e.load(e.constant(1))
+	loop("each", i, length("x"), singleLanes, func() { store(e.apply(build.VDIVPS, one, at(x, i)), at(x, i)) })
+	e.ret()
+}
+
 func centredDot(e single) {
-	e.text("centredDot", "func(a, b, sums []float32, centreA, centreB float32)")
-	a, b, i, sum := base("a"), base("b"), counter(), e.zero()
+	e.text("centredDot", "func(a, b, weights, sums []float32, centreA, centreB float32)")
+	a, b, weights, i, sum := base("a"), base("b"), base("weights"), counter(), e.zero()
 	centreA := e.broadcast(address(build.Param("centreA")))
 	centreB := e.broadcast(address(build.Param("centreB")))
 	loop("each", i, length("a"), singleLanes, func() {
-		increase(sum, e.mul(e.sub(e.load(at(a, i)), centreA), e.sub(e.load(at(b, i)), centreB)))
+		increase(sum, e.mul(e.mul(e.sub(e.load(at(a, i)), centreA), e.sub(e.load(at(b, i)), centreB)), at(weights, i)))
 	})
 	store(sum, operand.Mem{Base: base("sums")})
 	e.ret()
