@@ -42,6 +42,10 @@ type curve struct {
 	// integrable says that differences in free energy follow from its slope along the curve, which is far more accurate
 	// than measuring them. That fails if the curve leaves the path, or jumps.
 	integrable bool
+	// probe repeats the node probed with a far smaller population.
+	probe, probed *measurement
+	// cutShort says that the curve ends where the strength stops telling fixed points apart.
+	cutShort bool
 	// rough makes interpolation use a lower order, to show its error.
 	rough   bool
 	updates int
@@ -55,19 +59,23 @@ func (j *job) trace() (*curve, error) {
 		return c, nil
 	}
 	atOne := math.Exp(j.logControlAt(1))
-	if j.at(atOne).degree > MaxCurveDegree && atOne > 2*j.end || j.Control == ByDegree && j.at(atOne).degree > MaxCurveDegree {
+	// A family that is itself that dense costs no more than its user expects.
+	if j.at(atOne).degree > MaxCurveDegree && (j.Control == ByDegree || atOne > 2*j.end) {
 		return nil, ErrTooDense
 	}
-	if j.Revealed > 0 {
-		// The uninformed branch ends near the root of the revealed fraction.
-		first = max(min(first, math.Sqrt(j.Revealed)/8), leastStrength)
-	}
-	j.fitPopulation(labelBias * atOne * float64(j.q) / float64(j.Members))
+	j.Members = max(j.Members, leastCurveGroup*j.q)
+	j.fitPopulation(expectedGroupBias / j.exponent * atOne * float64(j.q) / float64(j.Members))
 	d := j.newPopulation(j.Members, "curve")
-	if err := j.scan(c, d, first, last); err != nil {
-		return nil, err
+	err := j.scan(c, d, first, last)
+	if err == nil && !j.singleMode() {
+		err = j.descend(c, d)
 	}
-	err := j.refine(c, d)
+	if err == nil && len(c.nodes) > 0 {
+		err = j.probeBias(c, d.groupSize())
+	}
+	if err == nil {
+		err = j.refine(c, d)
+	}
 	c.updates = j.updates()
 	return c, err
 }
@@ -76,6 +84,16 @@ func (j *job) scanSweeps() int { return max(int(scanShare*float64(j.Sweeps)), le
 
 // scan follows the curve upward from the first strength. Past the last, it cannot return to the path.
 func (j *job) scan(c *curve, d *dynamics, first, last float64) error {
+	if !j.priorFixed {
+		// With a faint power s from degrees or side information, the uninformed branch may end as soon as w = √(s·rarest).
+		if err := d.start(0); err != nil {
+			return err
+		}
+		if _, err := d.sweep(min(j.end, math.Exp(j.logControlAt(1)))); err != nil {
+			return err
+		}
+		first = min(first, max(math.Sqrt(max(d.power(), j.Revealed)*j.rarest())/4, leastStrength/10))
+	}
 	if err := d.start(first); err != nil {
 		return err
 	}
@@ -119,6 +137,32 @@ func (c *curve) pastFolds(node *measurement) bool {
 	return last < 0 || node.logStrength() > c.trough(last) && node.mean[logControl] > min(c.maxwell(last), math.Log(c.end))
 }
 
+// descend follows the curve back down from full information, and cuts it off below any stable stretch where the two differ.
+// That happens if a weak way of telling labels apart has a transition of its own, which barely changes the strength.
+func (j *job) descend(c *curve, d *dynamics) error {
+	// lag is the relative difference in overlap that a short run may still owe to its start.
+	const lag = 0.03
+	if err := d.start(1); err != nil {
+		return err
+	}
+	c.findFolds()
+	for i, up := range slices.Backward(c.nodes) {
+		down := &measurement{strength: up.strength}
+		if err := down.extend(d, j.burnIn(math.Exp(up.mean[logControl])), leastSweeps/2); err != nil {
+			return err
+		}
+		excess := difference(down.estimate(cavityOverlap), up.estimate(cavityOverlap))
+		unstable := slices.ContainsFunc(c.folds, func(f fold) bool { return f.peak < i && i < f.trough })
+		if !unstable && excess.beyond(distinctSigmas) && excess.Value > lag*up.mean[cavityOverlap] {
+			c.nodes, c.cutShort = c.nodes[:i], true
+		}
+	}
+	if len(c.nodes) < order {
+		c.nodes = nil
+	}
+	return nil
+}
+
 // refine spends the rounds of sweeps, and more if there is a Target.
 func (j *job) refine(c *curve, d *dynamics) error {
 	spent, bisections := 0, 0
@@ -132,7 +176,7 @@ func (j *job) refine(c *curve, d *dynamics) error {
 		switch {
 		case floats.Sum(need) == 0:
 			return nil
-		case round > 1 && worst.fit > worst.sampling && bisections < mostBisections && worst.total() > j.Target:
+		case round > 1 && bisections < mostBisections && j.tooCoarse(worst):
 			if err := j.bisect(c, d); err != nil {
 				return err
 			}
@@ -159,6 +203,14 @@ func (j *job) refine(c *curve, d *dynamics) error {
 			}
 		}
 	}
+}
+
+// tooCoarse reports whether more nodes would lower an error faster than more sweeps.
+func (j *job) tooCoarse(b errorBudget) bool {
+	if j.Target > 0 && b.total() > j.Target {
+		return b.fit > max(b.sampling, j.Target)/2
+	}
+	return b.fit > 3*b.sampling
 }
 
 // allocate shares out more sweeps, so that the nodes' totals come as near as they can to the proportions of need.

@@ -205,8 +205,9 @@ func (c *curve) estimate(f func() float64, reads []quantity, runs ...*measuremen
 		budget.sampling, budget.byNode = math.Hypot(budget.sampling, share), append(budget.byNode, share)
 	}
 	// The bias may have one sign along the whole curve.
+	bias := c.groupBias()
 	for _, m := range runs {
-		m.mean[logControl] += m.controlBias(c.path)
+		m.mean[logControl] += bias / float64(m.groupSize)
 	}
 	budget.bias = math.Abs(f() - value)
 	for i, m := range runs {

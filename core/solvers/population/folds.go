@@ -23,8 +23,7 @@ func (c *curve) nodeControl(i int) Estimate {
 	if i < 0 {
 		return Estimate{Value: c.logControlAt(1)}
 	}
-	e := c.nodes[i].estimate(logControl)
-	return Estimate{e.Value, math.Hypot(e.Error, c.nodes[i].controlBias(c.path))}
+	return c.nodes[i].estimate(logControl)
 }
 
 // firstNode is −1 if the curve starts at the prior.

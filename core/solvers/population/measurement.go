@@ -98,16 +98,6 @@ func (m *measurement) estimate(q quantity) Estimate {
 	return Estimate{m.mean[q], m.summaries[q].sampling()}
 }
 
-// The bias of thresholds was measured with 500 to 4,000 members, against the spectral method and larger populations.
-// Relative to u, it is about labelBias over the size of a group, or for rare labels varianceBias times the variance of log power.
-const labelBias, varianceBias = 0.15, 0.4
-
-// controlBias is the error in log u that the finite population leaves, however long the run.
-func (m *measurement) controlBias(p *path) float64 {
-	relative := m.summaries[power].deviation / m.mean[power]
-	return math.Hypot(labelBias/float64(m.groupSize), varianceBias*relative*relative) / p.exponent
-}
-
 // settled reports whether the run is long enough for its errors. A spread below resolution needs no more sweeps.
 func (m *measurement) settled(resolution float64) bool {
 	return !slices.ContainsFunc([]quantity{freeEnergy, accuracy, overlapX, overlapY}, func(q quantity) bool {

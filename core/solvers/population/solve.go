@@ -101,7 +101,10 @@ func (c *curve) describes(u float64) bool {
 	const near = 1.3 // in the signal-to-noise ratio, within which the pilot runs are slow
 	within := func(low, high float64) bool { return c.snr(u)*near > c.snr(low) && c.snr(u) < near*c.snr(high) }
 	kestenStigum := math.Exp(c.logControlAt(1))
-	return len(c.nodes) > 0 && (c.singleMode() || c.priorFixed && within(kestenStigum, kestenStigum) ||
+	if len(c.nodes) == 0 || c.cutShort && math.Log(u) > c.value(c.top(), logControl) {
+		return false
+	}
+	return (c.singleMode() || c.priorFixed && within(kestenStigum, kestenStigum) ||
 		slices.ContainsFunc(c.folds, func(f fold) bool { return within(f.spinodal.Value, f.algorithmic.Value) }))
 }
 

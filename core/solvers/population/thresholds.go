@@ -16,6 +16,9 @@ type Thresholds struct {
 	KestenStigum Estimate
 	// Continuous says that the curve rises from the Kesten–Stigum point with no fold that its errors can show.
 	Continuous bool
+	// Incomplete says that the curve could be followed only part of the way, so that a later transition may be missing.
+	// It takes a model that tells some labels apart far sooner than others. Solve still finds both of its branches.
+	Incomplete bool
 }
 
 // Thresholds returns the thresholds of a family. Their one-sigma errors include sampling, interpolation and the finite population.
@@ -30,7 +33,7 @@ func (s *Solver) Thresholds(f *Family, settings Settings) (Thresholds, error) {
 		}
 		return missing
 	}
-	t := Thresholds{Spinodal: missing, FirstOrder: missing, Algorithmic: missing, KestenStigum: missing}
+	t := Thresholds{Spinodal: missing, FirstOrder: missing, Algorithmic: missing, KestenStigum: missing, Incomplete: c.cutShort}
 	if c.priorFixed {
 		t.KestenStigum = reached(Estimate{Value: math.Pow(c.unitSNR, -1/c.exponent)})
 	}
