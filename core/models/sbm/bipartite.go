@@ -14,7 +14,7 @@ func bipartiteKernel() kernel.Kernel {
 		mutualInformation, freeEnergy,
 		estimated("overlap_x", "overlap of side X", "the mean square of side X's posterior mean", func(a *answer) estimate { return a.overlap(&a.best, 0) }),
 		estimated("overlap_y", "overlap of side Y", "the mean square of side Y's posterior mean", func(a *answer) estimate { return a.overlap(&a.best, 1) }),
-		ksRatio,
+		accuracyColumn(sampled), ksRatio,
 	}, branchColumns(sampled), []column{
 		exact("trial_free_energy", "trial free energy", "the functional if each side's neighbours have its own prior mean: the published witness",
 			func(a *answer) float64 { return a.trials.published }),
@@ -23,31 +23,28 @@ func bipartiteKernel() kernel.Kernel {
 		exact("trial_free_energy_informed", "informed trial free energy", "the functional if side Y knows nothing and side X knows its labels",
 			func(a *answer) float64 { return a.trials.informed }),
 	})
-	return blockKernel(kernel.Model[inputs, answer]{
-		Description: kernel.Description{
-			Name:    "sbm-bipartite",
-			Summary: "the bipartite block model, with two communities on each side",
-			Conventions: "Sides X and Y have N nodes each, with labels ±1. A node of each is joined with probability t(c + ΔXY)/N.\n" +
-				"The mutual information and free energy are over N, not 2N. The informed and uninformed overlaps are side X's.\n" +
-				"A trial free energy above free_energy shows that the free energy is not the functional's supremum.",
-			Figures: []kernel.Figure{{Axes: []string{"c", "px", "py", "delta", "mu_scale", "t"}, Value: kernel.PhaseColumn}},
+	return blockModel{
+		Model: kernel.Model[inputs, answer]{
+			Description: kernel.Description{
+				Name:    "sbm-bipartite",
+				Summary: "the bipartite block model, with two communities on each side",
+				Conventions: "Sides X and Y have N nodes each, with labels ±1. A node of each is joined with probability t(c + ΔXY)/N.\n" +
+					"The mutual information and free energy are over N, not 2N. Accuracies, and the informed and uninformed overlaps, are side X's.\n" +
+					"A trial free energy above free_energy shows that the free energy is not the functional's supremum.",
+				Figures: []kernel.Figure{{Axes: []string{"c", "px", "py", "delta", "mu_scale", "t"}, Value: kernel.PhaseColumn}},
+			},
+			Inputs: slices.Concat([]param{
+				degreeParam("connectivity c", "N times the mean chance of an edge: each side's mean degree if t = 1 and either side has p = ½"),
+				deltaParam(), timeParam(),
+				shareParam(func(in *inputs) *kernel.Value { return &in.p }, "px", "share of +1 on side X", "the prior probability of +1 on side X"),
+				shareParam(func(in *inputs) *kernel.Value { return &in.py }, "py", "share of +1 on side Y", "the prior probability of +1 on side Y"),
+				measureParam(func(in *inputs) *kernel.Value { return &in.mu }, "mu_x", "μ_x", "side X's side information, as rows of [x, mass]"),
+				measureParam(func(in *inputs) *kernel.Value { return &in.muY }, "mu_y", "μ_y", "side Y's side information, as rows of [x, mass]"),
+				measureScaleParam(),
+			}, methodParams("spectral (the default) or population dynamics"), spinParams()),
 		},
-		Inputs: slices.Concat([]param{
-			degreeParam("connectivity c", "N times the mean chance of an edge: each side's mean degree if t = 1 and either side has p = ½"),
-			deltaParam(), timeParam(),
-			shareParam(func(in *inputs) *kernel.Value { return &in.p }, "px", "share of +1 on side X", "the prior probability of +1 on side X"),
-			shareParam(func(in *inputs) *kernel.Value { return &in.py }, "py", "share of +1 on side Y", "the prior probability of +1 on side Y"),
-			measureParam(func(in *inputs) *kernel.Value { return &in.mu }, "mu_x", "μ_x", "side X's side information, as rows of [x, mass]"),
-			measureParam(func(in *inputs) *kernel.Value { return &in.muY }, "mu_y", "μ_y", "side Y's side information, as rows of [x, mass]"),
-			measureScaleParam(),
-		}, methodParams("spectral (the default) or population dynamics")),
-		Check: func(in *inputs, axes []string) ([]string, error) {
-			if in.muScale.Set && !in.mu.Set && !in.muY.Set {
-				return nil, errors.New("mu_scale: needs mu_x or mu_y as well, as in mu_x=[[1,0.5],[-1,0.5]]")
-			}
-			return nil, errors.Join(in.checkMethod(axes), checkMeasure("mu_x", in.mu), checkMeasure("mu_y", in.muY))
-		},
-	}, sampled, columns, readBipartite)
+		sampled: sampled, columns: columns, check: checkBipartite, read: readBipartite, controls: []control{timeControl.where(sampled)},
+	}.kernel()
 }
 
 func readBipartite(in *inputs, m *model) error {
@@ -56,6 +53,13 @@ func readBipartite(in *inputs, m *model) error {
 	m.addSide(in.muY.List, numberOr(in.muScale, 1), in.py.Number, 1-in.py.Number)
 	m.setKS()
 	return nil
+}
+
+func checkBipartite(in *inputs, _ []string) ([]string, error) {
+	if in.muScale.Set && !in.mu.Set && !in.muY.Set {
+		return nil, errors.New("mu_scale: needs mu_x or mu_y as well, as in mu_x=[[1,0.5],[-1,0.5]]")
+	}
+	return nil, errors.Join(checkMeasure("mu_x", in.mu), checkMeasure("mu_y", in.muY))
 }
 
 // trials are values of the functional at pairs of laws that are not fixed points, as in the paper's Proposition 7.1.

@@ -50,7 +50,9 @@ func outputs(sampled kernel.Condition, columns []column) []kernel.Output[answer]
 	for _, c := range columns {
 		if values = append(values, c.Output); c.sigma != nil {
 			c.Name, c.Symbol, c.Help = c.Name+"_error", "error of "+c.Symbol, "the one-sigma error of "+c.Name
-			c.Cell, c.When = c.sigma, sampled
+			if c.Cell = c.sigma; len(c.When) == 0 {
+				c.When = sampled
+			}
 			errs = append(errs, c.Output)
 		}
 	}
@@ -59,40 +61,50 @@ func outputs(sampled kernel.Condition, columns []column) []kernel.Output[answer]
 
 var (
 	mutualInformation = estimated("mutual_information", "mutual information (nats)", "between the labels and all observations, in nats per node",
-		func(a *answer) estimate { return a.best.information })
+		func(a *answer) estimate { return a.best.Information })
 	freeEnergy = estimated("free_energy", "free energy", "E log Z over N: of two fixed points, the larger wins",
-		func(a *answer) estimate { return affine(a.model.energy(), -1, a.best.information) })
+		func(a *answer) estimate { return affine(a.model.energy(), -1, a.best.Information) })
 	ksRatio = exact("ks_ratio", "Kesten–Stigum ratio", "the signal-to-noise ratio; 1 is a threshold only where ks_margin exists",
 		func(a *answer) float64 { return numberIf(!math.IsInf(a.model.ks, 0), a.model.ks) })
 	ksMargin = exact("ks_margin", "Kesten–Stigum margin", "ks_ratio − 1, where the prior is a fixed point",
-		func(a *answer) float64 { return numberIf(a.model.priorIsFixed(), a.model.ks-1) })
-	freeEnergyGap = estimated("free_energy_gap", "free energy gap", "informed less uninformed, where the starts differ", (*answer).gap)
-	twoBranches   = exact("two_branches", "two branches",
+		func(a *answer) float64 { return numberIf(a.priorIsFixed, a.model.ks-1) })
+	freeEnergyGap = estimated("free_energy_gap", "free energy gap", "informed less uninformed, where the starts differ",
+		func(a *answer) estimate { return a.gap })
+	twoBranches = exact("two_branches", "two branches",
 		"whether the starts differ; empty if unsure, or if they agree beyond the Kesten–Stigum line", (*answer).twoBranches).as(kernel.Flag)
 )
 
+func accuracyColumn(sampled kernel.Condition) column {
+	return branchAccuracy(sampled, "accuracy", "accuracy", "the share of labels that the best guess gets right (spectral: to 3e-4)",
+		func(a *answer) *branch { return &a.best })
+}
+
+// branchAccuracy is costly where the spectral method is the default. Population dynamics gets it at no cost.
+func branchAccuracy(sampled kernel.Condition, name, symbol, help string, of func(*answer) *branch) column {
+	c := estimated(name, symbol, help, func(a *answer) estimate { return of(a).Accuracy })
+	c.Costly = len(sampled) > 0
+	return c
+}
+
 // oneSidedColumns are the columns of every kernel but the bipartite one.
 func oneSidedColumns(sampled kernel.Condition) []column {
-	accuracy := estimated("accuracy", "accuracy", "the share of labels that the best guess gets right (spectral: to 3e-4)",
-		func(a *answer) estimate { return a.best.accuracy })
-	accuracy.Costly = len(sampled) > 0 // population dynamics gets it at no cost
 	return append([]column{
 		mutualInformation, freeEnergy,
 		estimated("overlap", "overlap E y²", "the mean square of the posterior mean y", func(a *answer) estimate { return a.overlap(&a.best, 0) }),
 		estimated("overlap_normalised", "normalised overlap", "1 − mmse/Var σ: 0 for a guess from the prior, 1 for certainty",
-			func(a *answer) estimate { return a.best.overlaps[0] }),
+			func(a *answer) estimate { return a.best.Overlaps[0] }),
 		estimated("mmse", "MMSE", "the least mean squared error of an estimate of a label",
 			func(a *answer) estimate {
-				return affine(a.model.sides[0].variance, -a.model.sides[0].variance, a.best.overlaps[0])
+				return affine(a.model.sides[0].variance, -a.model.sides[0].variance, a.best.Overlaps[0])
 			}),
-		accuracy, ksRatio,
+		accuracyColumn(sampled), ksRatio,
 	}, branchColumns(sampled)...)
 }
 
 // branchColumns are those that tell the two starts apart.
 func branchColumns(sampled kernel.Condition) []column {
 	const informed, uninformed = "at the fixed point that full information reaches", "at the fixed point that a trace of information reaches"
-	updates := exact("updates", "member updates", "the work of population dynamics: members times sweeps, over both starts",
+	updates := exact("updates", "member updates", "the work of population dynamics: members times sweeps, for the point and its curve",
 		func(a *answer) float64 { return float64(a.updates) })
 	updates.When = sampled
 	return []column{
@@ -100,11 +112,15 @@ func branchColumns(sampled kernel.Condition) []column {
 			func(a *answer) float64 { return float64(a.phase) }).as(kernel.Category, phases...),
 		exact("basis", "basis", "unique if both starts agree; otherwise the larger free energy wins, by a theorem (variational) or not (conjectured)",
 			(*answer).basis).as(kernel.Category, "unique", "variational", "conjectured"),
-		estimated("mutual_information_informed", "informed mutual information", informed, func(a *answer) estimate { return a.informed.information }),
-		estimated("mutual_information_uninformed", "uninformed mutual information", uninformed, func(a *answer) estimate { return a.uninformed.information }),
+		estimated("mutual_information_informed", "informed mutual information", informed, func(a *answer) estimate { return a.informed.Information }),
+		estimated("mutual_information_uninformed", "uninformed mutual information", uninformed, func(a *answer) estimate { return a.uninformed.Information }),
 		estimated("overlap_informed", "informed overlap", informed, func(a *answer) estimate { return a.overlap(&a.informed, 0) }),
 		estimated("overlap_uninformed", "uninformed overlap", uninformed+", as belief propagation does",
 			func(a *answer) estimate { return a.overlap(&a.uninformed, 0) }),
-		ksMargin, freeEnergyGap, twoBranches, updates,
+		branchAccuracy(sampled, "accuracy_informed", "informed accuracy", informed, func(a *answer) *branch { return &a.informed }),
+		branchAccuracy(sampled, "accuracy_uninformed", "uninformed accuracy", uninformed, func(a *answer) *branch { return &a.uninformed }),
+		ksMargin, freeEnergyGap, twoBranches,
+		exact("hybrid", "hybrid-hard", "whether the point is hard although the uninformed start beats the prior", (*answer).hybrid).as(kernel.Flag),
+		updates,
 	}
 }

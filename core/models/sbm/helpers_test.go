@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,6 +79,23 @@ func solve(t *testing.T, format string, values ...any) outcome {
 	return o
 }
 
+// table returns the series of a table of --detail, by name.
+func (o outcome) table(name string) map[string][]float64 {
+	o.t.Helper()
+	i := slices.IndexFunc(o.tables, func(d kernel.Detail) bool { return d.Name == name })
+	if i < 0 {
+		o.t.Fatalf("%s: no table %s %s", o.args, name, o.words["message"])
+	}
+	if len(o.tables[i].Series) == 0 {
+		o.t.Fatalf("%s: %s", o.args, o.tables[i].Title)
+	}
+	series := map[string][]float64{}
+	for _, s := range o.tables[i].Series {
+		series[s.Name] = s.Values
+	}
+	return series
+}
+
 func (o outcome) near(column string, want, tolerance float64) {
 	o.t.Helper()
 	if got, known := o.cells[column]; !known || !(math.Abs(got-want) <= tolerance) {
@@ -92,10 +110,10 @@ func (o outcome) is(column, want string) {
 	}
 }
 
-// agrees checks Monte Carlo columns against another point's, to four standard errors.
+// agrees checks Monte Carlo columns against another point's, to four standard errors and rounding.
 func (o outcome) agrees(exact outcome, columns ...string) {
 	o.t.Helper()
 	for _, c := range columns {
-		o.near(c, exact.cells[c], 4*math.Hypot(o.cells[c+"_error"], exact.cells[c+"_error"]))
+		o.near(c, exact.cells[c], 4*math.Hypot(o.cells[c+"_error"], exact.cells[c+"_error"])+1e-14)
 	}
 }

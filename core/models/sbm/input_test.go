@@ -23,6 +23,27 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 		"sbm c=3 delta=1 snr=1":                                    "cannot be given with",
 		"sbm-bipartite c=3 delta=1 mu_y=[[1.5,1]]":                 "mu_y",
 		"potts q=30 c=3 snr=1 population=1e9":                      "over the limit",
+
+		"potts q=3 snr=1":                                  "c: missing",
+		"potts q=3 c=4.5 snr=1 degrees=regular":            "whole mean degree",
+		"potts q=3 snr=1 degrees=[[2,0.5],[3,0.4]]":        "sum to 0.9",
+		"potts q=3 snr=1 degrees=[[2.5,1]]":                "whole degree",
+		"potts q=3 snr=1 degrees=[[2,0.5],[2,0.5]]":        "listed twice",
+		"potts q=3 snr=1 degrees=[[0,1]]":                  "no graph",
+		"potts q=3 c=2,3 snr=1 degrees=[[3,1]]":            "cannot be swept",
+		"potts q=3 c=3 snr=1 revealed=1":                   "revealed",
+		"potts-thresholds q=3 c=3 epsilon=0.1":             "drop c",
+		"potts-thresholds q=3 mixing=assortative":          "c: missing",
+		"potts-thresholds q=3 epsilon=0.1 degrees=regular": "need Poisson degrees",
+
+		"sbm-general sizes=[1] rates=[[1]]":                                               "2 to 32 labels",
+		"sbm-general sizes=[0.5,0.4] rates=[[3,1],[1,3]]":                                 "sum to 0.9",
+		"sbm-general sizes=[1,0] rates=[[3,1],[1,3]]":                                     "above 0",
+		"sbm-general sizes=[0.5,0.5] rates=[[3,1],[2,3]]":                                 "symmetric",
+		"sbm-general sizes=[0.5,0.5] rates=[[3,-1],[-1,3]]":                               "negative",
+		"sbm-general sizes=[0.5,0.3,0.2] rates=[[3,1],[1,3]]":                             "3 × 3",
+		"sbm-general sizes=[0.5,0.5] rates=[[6,2],[2,2]] degrees=regular":                 "same mean degree",
+		"sbm-general sizes=[0.5,0.5] rates=[[5,1],[1,5]] degrees=regular method=spectral": "population dynamics",
 	} {
 		if _, _, _, err := prepare(args); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want a message with %q", args, err, want)

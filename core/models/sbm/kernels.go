@@ -1,11 +1,13 @@
-// Package sbm holds the block-model kernels: sbm, sbm-bipartite and potts. It reads
-// their parameters into one model, has package spectral or package population follow
-// the map from both starts, and chooses between the two fixed points.
+// Package sbm holds the block-model kernels: sbm, sbm-bipartite, sbm-general, potts and potts-thresholds.
+// It reads their parameters into one model, has package spectral or package population find its
+// fixed points and thresholds, and makes columns and tables of them.
 //
 // "The paper" is "Critical point representation of the mutual information in the sparse stochastic block model".
 package sbm
 
 import (
+	"errors"
+
 	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/solvers/population"
 	"github.com/phasescan/phasescan/core/solvers/spectral"
@@ -14,36 +16,81 @@ import (
 // version is that of every kernel here, since they share their solvers.
 const version = "3"
 
-// spectralBlock is the number of points that spread the engine's cost over a few milliseconds of work.
-const spectralBlock = 64
+const (
+	// spectralBlock is the number of points that spread the engine's cost over a few milliseconds of work.
+	spectralBlock = 64
+	// sampledBlock is the number of points that spread the cost of a curve, and still leave a short sweep work for several threads.
+	sampledBlock = 8
+)
 
 // Kernels lists the package's kernels.
-func Kernels() []kernel.Kernel { return []kernel.Kernel{sbmKernel(), bipartiteKernel(), pottsKernel()} }
+func Kernels() []kernel.Kernel {
+	return []kernel.Kernel{sbmKernel(), bipartiteKernel(), generalKernel(), pottsKernel(), thresholdsKernel()}
+}
 
 // reader fills in the model from the parameters, or says why they are outside its domain.
 type reader func(in *inputs, m *model) error
 
-// blockKernel adds what the kernels share. The method is population dynamics where the condition sampled holds.
-func blockKernel(k kernel.Model[inputs, answer], sampled kernel.Condition, columns []column, read reader) kernel.Kernel {
-	k.Version, k.Lines, k.Outputs = version, lines(), outputs(sampled, columns)
-	k.Conventions += "\n\n" + conventionsTable
-	if len(sampled) > 0 {
-		k.Blocks = []kernel.BlockRule{{When: sampled, Points: 1}, {Points: spectralBlock}}
-	}
-	k.NewSolver = func() func(*inputs, *kernel.Call, *answer) error { return (&solver{read: read}).solve }
-	return k.Kernel()
+// blockModel is a kernel that solves one block model at each point.
+type blockModel struct {
+	kernel.Model[inputs, answer]
+	// sampled is when the columns have errors. If it is not empty, the method is otherwise spectral.
+	sampled kernel.Condition
+	columns []column
+	// check refuses bad parameters. It sees a sweep's first point with the names of those that vary, and then every point.
+	check    func(in *inputs, axes []string) (notes []string, err error)
+	read     reader
+	controls []control
 }
 
-// solver solves the points of one kernel. It keeps scratch space, but no warm start.
+// kernel adds what these kernels share.
+func (b blockModel) kernel() kernel.Kernel {
+	b.Version, b.Lines, b.Outputs = version, lines(b.controls), outputs(b.sampled, append(b.columns, lineColumns(b.controls)...))
+	b.Conventions += "\n\n" + conventionsTable
+	b.Blocks = []kernel.BlockRule{{When: b.sampled, Points: sampledBlock}, {Points: spectralBlock}}
+	b.NewSolver = func() func(*inputs, *kernel.Call, *answer) error { return (&solver{blockModel: &b}).solve }
+	b.Check = func(in *inputs, axes []string) ([]string, error) {
+		notes, err := b.check(in, axes)
+		if err = errors.Join(err, in.checkMethod(axes)); err != nil {
+			return nil, err
+		}
+		return notes, in.checkFirstPoint(b.read)
+	}
+	return b.Kernel()
+}
+
+// checkFirstPoint refuses a sweep whose first point is past a limit. That point may be outside the domain, since others need not be.
+func (in *inputs) checkFirstPoint(read reader) error {
+	var m model
+	m.clear()
+	err := read(in, &m)
+	if err == nil && in.sampled() {
+		_, err = in.settings(&m, new(kernel.Call))
+	}
+	if errors.Is(err, kernel.ErrOutside) {
+		return nil
+	}
+	return err
+}
+
+// solver solves the points of one kernel. It keeps scratch space and the latest curves, neither of which changes a result.
 type solver struct {
-	read       reader
+	*blockModel
 	model      model
 	two        spectral.Model
 	spectral   spectral.Solver
 	population population.Solver
+	// spectralRow is the spectral thresholds of the latest row.
+	spectralRow struct {
+		key        string
+		thresholds *population.Thresholds
+	}
 }
 
-func (s *solver) solve(in *inputs, call *kernel.Call, a *answer) (err error) {
+func (s *solver) solve(in *inputs, call *kernel.Call, a *answer) error {
+	if _, err := s.check(in, nil); err != nil {
+		return err
+	}
 	s.model.clear()
 	if err := s.read(in, &s.model); err != nil {
 		return err
@@ -51,20 +98,16 @@ func (s *solver) solve(in *inputs, call *kernel.Call, a *answer) (err error) {
 	if err := s.model.checkDomain(); err != nil {
 		return err
 	}
+	solve := s.solveSpectrally
 	if in.sampled() {
-		*a, err = s.sample(in, call)
-	} else {
-		*a, err = s.solveSpectrally(in, call)
+		solve = s.sample
 	}
-	if err != nil {
+	a.model = &s.model
+	if err := solve(in, call, a); err != nil {
 		return err
 	}
-	a.model, call.Error = &s.model, a.best.information.Error
-	if len(s.model.sides) == 2 {
+	if call.Error = a.best.Information.Error; len(s.model.sides) == 2 {
 		a.trials = s.trials()
-	}
-	if call.Detail {
-		call.Tables = s.details(in, a.best.laws)
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package sbm
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -14,12 +13,15 @@ import (
 // roundoff is the relative error within which a rate or a mean counts as zero.
 const roundoff = 1e-15
 
-// model is a point of any of the kernels. Two labels σ and σ' are joined at the rate
-// c + delta·σσ'. The labels of potts are unit vectors to the corners of a simplex.
+// model is a point of any of the kernels. Two labels σ and σ' are joined at the rate c + delta·σσ'. The labels of
+// potts are unit vectors to the corners of a simplex. For sbm-general, σσ' stands for a rate's deviation from their mean c.
 type model struct {
 	c, delta, t float64
 	ks          float64
-	labels      []float64 // empty for potts
+	labels      []float64           // empty for potts and sbm-general
+	deviations  []float64           // row after row, for sbm-general alone
+	degrees     []population.Degree // empty for Poisson degrees
+	revealed    float64
 	sides       []side
 	storage     [2]side // the memory behind sides
 }
@@ -31,7 +33,9 @@ type side struct {
 	mu             []spectral.Atom // ascending, and each with some mass
 }
 
-func (m *model) clear() { m.labels, m.sides = m.labels[:0], m.storage[:0] }
+func (m *model) clear() {
+	m.labels, m.deviations, m.degrees, m.sides = m.labels[:0], m.deviations[:0], nil, m.storage[:0]
+}
 
 // addSide adds nodes with this prior, and this table of side information.
 func (m *model) addSide(table []float64, scale float64, prior ...float64) *side {
@@ -68,6 +72,8 @@ func (m *model) product(a, b int) float64 {
 	switch {
 	case len(m.labels) > 0:
 		return m.labels[a] * m.labels[b]
+	case len(m.deviations) > 0:
+		return m.deviations[a*len(m.sides[0].prior)+b]
 	case a == b:
 		return 1
 	}
@@ -82,6 +88,54 @@ func (m *model) rate(z float64) float64 {
 	return 0
 }
 
+func (m *model) pairRate(a, b int) float64 { return m.rate(m.product(a, b)) }
+
+// degreeRange returns the least and the greatest mean degree of a label.
+func (m *model) degreeRange() (least, most float64) {
+	least = math.Inf(1)
+	for _, neighbours := range m.sides {
+		for a := range neighbours.prior {
+			degree := 0.0
+			for b, p := range neighbours.prior {
+				degree += m.t * p * m.pairRate(a, b)
+			}
+			least, most = min(least, degree), max(most, degree)
+		}
+	}
+	return least, most
+}
+
+// largestContrast is the factor on delta at which a rate of sbm-general reaches zero.
+func (m *model) largestContrast() float64 {
+	if fall := max(-m.delta*slices.Min(m.deviations), -m.delta*slices.Max(m.deviations)); fall > roundoff*m.c {
+		return m.c / fall
+	}
+	return math.Inf(1)
+}
+
+// choiceIsProved reports whether the fixed point of larger free energy is known to be the answer. That is so for
+// disassortative models with Poisson degrees: see the paper's Proposition 1.4.
+func (m *model) choiceIsProved() bool {
+	prior := m.sides[0].prior
+	switch {
+	case len(m.sides) > 1 || len(m.degrees) > 0:
+		return false
+	case len(m.deviations) == 0:
+		return m.delta < 0
+	case len(prior) == 2:
+		return m.pairRate(0, 0)+m.pairRate(1, 1) < 2*m.pairRate(0, 1)
+	}
+	// Of larger matrices, only that of potts counts.
+	for a := range prior {
+		for b := range a {
+			if prior[a] != prior[0] || m.pairRate(a, a) != m.pairRate(0, 0) || m.pairRate(a, b) != m.pairRate(0, 1) {
+				return false
+			}
+		}
+	}
+	return m.pairRate(0, 0) < m.pairRate(0, 1)
+}
+
 // g is the paper's (1.24): r·(log r − 1) at the rate r = c + delta·z.
 func (m *model) g(z float64) float64 {
 	if rate := m.rate(z); rate > 0 {
@@ -94,7 +148,7 @@ func (m *model) checkDomain() error {
 	for _, s := range m.sides {
 		for a := range s.prior {
 			for b := range a + 1 {
-				if m.rate(m.product(a, b)) < 0 {
+				if m.pairRate(a, b) < 0 {
 					return kernel.Outside("an edge rate is negative")
 				}
 			}
@@ -108,14 +162,15 @@ func (m *model) checkDomain() error {
 	return nil
 }
 
-// priorIsFixed reports whether the prior is a fixed point: neither degrees nor side information tell labels apart.
+// priorIsFixed reports, for labels that are numbers, whether the prior is a fixed point:
+// neither degrees nor side information tell labels apart.
 func (m *model) priorIsFixed() bool {
 	return m.delta == 0 || !slices.ContainsFunc(m.sides, func(s side) bool {
 		return s.mean != 0 && m.t != 0 || slices.ContainsFunc(s.mu, func(a spectral.Atom) bool { return a.At != 0 })
 	})
 }
 
-// setKS sets the Kesten–Stigum ratio from the other parameters.
+// setKS sets the Kesten–Stigum ratio of labels that are numbers from the other parameters.
 func (m *model) setKS() {
 	if m.ks = 0; m.delta != 0 && m.t != 0 {
 		m.ks = m.t * m.delta * m.delta * m.sides[0].variance * m.other(0).variance / m.c
@@ -151,6 +206,12 @@ func (m *model) energy() float64 {
 
 // twoLabels sets dst to the model, which must have two labels.
 func (m *model) twoLabels(dst *spectral.Model) *spectral.Model {
+	if len(m.deviations) > 0 {
+		within, between := [2]float64{m.pairRate(0, 0), m.pairRate(1, 1)}, m.pairRate(0, 1)
+		*dst = *spectral.FromRates(m.sides[0].prior[0], [2][2]float64{{within[0], between}, {between, within[1]}}, m.t)
+		dst.Revealed = m.revealed
+		return dst
+	}
 	*dst = spectral.Model{
 		C: m.c, Delta: m.delta, T: m.t, Labels: [2]float64(m.labels),
 		Uninformative: m.priorIsFixed(), KS: m.ks, Sides: dst.Sides[:0],
@@ -162,33 +223,28 @@ func (m *model) twoLabels(dst *spectral.Model) *spectral.Model {
 }
 
 // rateMatrix returns the model as a matrix of rates.
-func (m *model) rateMatrix() (*population.Model, error) {
-	g := &population.Model{Uninformative: m.priorIsFixed(), KS: m.ks}
-	q, degree := len(m.sides[0].prior), 0.0
+func (m *model) rateMatrix() population.Model {
+	g, q := population.Model{Degrees: m.degrees, Revealed: m.revealed}, len(m.sides[0].prior)
 	for a := range q {
 		row := make([]float64, q)
 		for b := range row {
-			row[b] = m.t * m.rate(m.product(a, b))
-			degree = max(degree, row[b]*m.sides[0].prior[b], row[b]*m.other(0).prior[b])
+			row[b] = m.t * m.pairRate(a, b)
 		}
 		g.Rates = append(g.Rates, row)
 	}
 	for _, s := range m.sides {
-		side := population.Side{Prior: s.prior}
+		side := population.Side{Prior: slices.Clone(s.prior)}
 		if len(m.labels) > 0 {
-			side.Values = m.labels
+			side.Values = slices.Clone(m.labels)
 		}
 		for _, atom := range s.mu {
 			source := make([]float64, q)
 			for a, x := range m.labels {
 				source[a] = atom.Mass * m.rate(x*atom.At)
 			}
-			side.Sources, degree = append(side.Sources, source), max(degree, slices.Max(source))
+			side.Sources = append(side.Sources, source)
 		}
 		g.Sides = append(g.Sides, side)
 	}
-	if degree > maxSampledDegree {
-		return nil, fmt.Errorf("a degree of %.3g is over population dynamics' limit of %g", degree, maxSampledDegree)
-	}
-	return g, nil
+	return g
 }

@@ -3,7 +3,10 @@ package sbm
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/phasescan/phasescan/core/kernel"
 	"github.com/phasescan/phasescan/core/solvers/population"
@@ -11,11 +14,12 @@ import (
 
 // inputs holds a point's parameters. Those that its kernel lacks are not set.
 type inputs struct {
-	c, delta, snr, cIn, cOut, epsilon, t               kernel.Value // the rates
-	q, p, py, labels, prior                            kernel.Value // the labels
-	mu, muY, muScale                                   kernel.Value // side information
-	method, tol, population, sweeps, seed, targetError kernel.Value
-	sites, replicas                                    kernel.Value // the spin array
+	c, delta, snr, cIn, cOut, epsilon, t, rates, contrast, mixing kernel.Value // the rates
+	q, p, py, labels, prior, sizes                                kernel.Value // the labels
+	degrees, revealed                                             kernel.Value // the graph
+	mu, muY, muScale                                              kernel.Value // side information
+	method, tol, population, sweeps, seed, targetError            kernel.Value
+	sites, replicas                                               kernel.Value // the spin array
 }
 
 type param = kernel.Input[inputs]
@@ -38,14 +42,11 @@ const (
 	wordSpectral   = "spectral"
 	wordPopulation = "population"
 
-	defaultTol      = 1e-9
-	defaultMembers  = 100_000
-	defaultSweeps   = 100
-	defaultReplicas = 4
+	defaultTol = 1e-9
 
 	// The limits on input keep every rate far from overflow, and a point within one machine's memory.
 	maxLabels = 32
-	maxAtoms  = 1000
+	maxRows   = 1000
 	maxRate   = 1e12
 	maxBytes  = 16e9
 	// maxSampledDegree bounds the work of one member's update.
@@ -116,79 +117,93 @@ func methodParams(help string) []param {
 			Name: "tol", Range: between(1e-12, 1e-3),
 			Help: "spectral: the error allowed in the mutual information (default 1e-9); overlaps get 100 times that",
 		}),
-	}, samplingParams()...)
+	}, samplingParams("the mutual information's")...)
 }
 
-func samplingParams() []param {
+// samplingParams are the settings of population dynamics. The words say whose error target_error bounds.
+func samplingParams(whose string) []param {
 	return []param{
 		bind(func(in *inputs) *kernel.Value { return &in.population }, kernel.Param{
 			Name: "population", Shape: kernel.Integer, Range: between(1000, 1e9),
-			Help: "population dynamics: members over all labels (default 100000, or what target_error needs)",
+			Help: fmt.Sprintf("population dynamics: members over all labels (default %d, or what target_error needs)", population.DefaultMembers),
 		}),
 		bind(func(in *inputs) *kernel.Value { return &in.sweeps }, kernel.Param{
 			Name: "sweeps", Shape: kernel.Integer, Range: between(1, 100_000),
-			Help: fmt.Sprintf("population dynamics: a run's first length (default %d, and never under %d); it grows up to %d times to equilibrate",
-				defaultSweeps, population.LeastSweeps, population.Patience),
+			Help: fmt.Sprintf("population dynamics: the length of a run (default %d); all work is in proportion to it", population.DefaultSweeps),
 		}),
 		bind(func(in *inputs) *kernel.Value { return &in.seed }, kernel.Param{Name: "seed", Shape: kernel.Integer, Help: "chooses the random numbers (default 0)"}),
 		bind(func(in *inputs) *kernel.Value { return &in.targetError }, kernel.Param{
 			Name: "target_error", Range: between(1e-7, 1),
-			Help: "population dynamics: keep sweeping until the mutual information's one-sigma error is this small",
+			Help: "population dynamics: go on until " + whose + " one-sigma error is this small",
 		}),
 	}
 }
 
+// spectralObstacle names what keeps the spectral method from the point, if anything does.
+func (in *inputs) spectralObstacle() string {
+	switch {
+	case in.prior.Set:
+		return "a prior takes population dynamics; drop method, or give two labels by p and labels"
+	case in.q.Set || len(in.sizes.List) > 2:
+		return "three or more labels take population dynamics; drop method"
+	case !in.poisson():
+		return "any degrees but poisson take population dynamics; drop method"
+	}
+	return ""
+}
+
 // sampled reports whether the point is solved by population dynamics.
 func (in *inputs) sampled() bool {
-	return in.q.Set || in.method.Word == wordPopulation || in.prior.Set
+	return in.method.Word == wordPopulation || in.spectralObstacle() != ""
 }
 
 // checkMethod refuses settings that the method would ignore or cannot meet.
 func (in *inputs) checkMethod(axes []string) error {
-	if slices.Contains(axes, "method") && !in.prior.Set {
-		return nil
-	}
-	if !in.sampled() {
-		for _, p := range samplingParams() {
+	both := slices.Contains(axes, "method")
+	switch obstacle := in.spectralObstacle(); {
+	case obstacle != "" && (both || in.method.Word == wordSpectral):
+		return errors.New("method: " + obstacle)
+	case both:
+	case !in.sampled():
+		for _, p := range samplingParams("") {
 			if p.Field(in).Set && (p.Name != "seed" || !in.sites.Set) {
 				return fmt.Errorf("%s: applies only to population dynamics; add method=population, or drop it", p.Name)
 			}
 		}
-		return nil
-	}
-	if in.tol.Set {
+	case in.tol.Set:
 		return errors.New("tol: applies only to the spectral method; population dynamics takes target_error")
 	}
-	if in.method.Word == wordSpectral || slices.Contains(axes, "method") {
-		return errors.New("method: a prior takes population dynamics; drop method, or give two labels by p and labels")
-	}
-	labels, sides := max(2, len(in.prior.List)/2, int(in.q.Number)), 1
-	if in.py.Set {
-		sides = 2
-	}
-	_, err := in.settings(labels, sides)
-	return err
+	return nil
 }
 
-// settings returns the settings of population dynamics.
-func (in *inputs) settings(labels, sides int) (population.Settings, error) {
-	s := population.Settings{
-		Members: int(numberOr(in.population, defaultMembers)), Sweeps: int(numberOr(in.sweeps, defaultSweeps)),
-		Seed: int64(in.seed.Number), Target: in.targetError.Number,
+// tableColumn returns one column of a table of pairs.
+func tableColumn(table kernel.Value, which int) (column []float64) {
+	for row := range slices.Chunk(table.List, 2) {
+		column = append(column, row[which])
 	}
-	if s.Target > 0 && !in.population.Set {
-		s.Members = max(s.Members, int(population.MembersFor(s.Target, labels)))
-	}
-	if bytes := population.Bytes(s.Members, labels, sides); bytes > maxBytes {
-		return s, fmt.Errorf("population: %d members take %.0f GB, over the limit of %.0f GB; use fewer", s.Members, bytes/1e9, maxBytes/1e9)
-	}
-	return s, nil
+	return column
 }
 
-// checkMeasure refuses side information that is no measure on [−1, 1].
+// normalised returns probabilities that sum to 1 to the last digit.
+func normalised(probabilities []float64) (scaled []float64) {
+	total := floats.SumCompensated(probabilities)
+	for _, p := range probabilities {
+		scaled = append(scaled, p/total)
+	}
+	return scaled
+}
+
+func checkSum(name string, probabilities []float64) error {
+	if total := floats.SumCompensated(probabilities); !(math.Abs(total-1) <= sumTolerance) {
+		return fmt.Errorf("%s: the probabilities sum to %.6g; make them sum to 1", name, total)
+	}
+	return nil
+}
+
+// checkMeasure refuses side information that is not a measure on [−1, 1].
 func checkMeasure(name string, v kernel.Value) error {
-	if len(v.List) > 2*maxAtoms {
-		return fmt.Errorf("%s: %d rows are over the limit of %d; merge some", name, len(v.List)/2, maxAtoms)
+	if len(v.List) > 2*maxRows {
+		return fmt.Errorf("%s: %d rows are over the limit of %d; merge some", name, len(v.List)/2, maxRows)
 	}
 	for row := range slices.Chunk(v.List, 2) {
 		if row[0] > 1 || row[1] < 0 {

@@ -8,7 +8,19 @@ import (
 )
 
 func TestReferenceValues(t *testing.T) {
-	for _, path := range []string{"testdata/reference.jsonl", "testdata/numpy.jsonl"} {
+	checkReferences(t, "testdata/reference.jsonl", "testdata/numpy.jsonl")
+}
+
+func TestPopulationDynamicsAgainstIndependentRuns(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes several seconds")
+	}
+	checkReferences(t, "testdata/populations.jsonl")
+}
+
+func checkReferences(t *testing.T, paths ...string) {
+	t.Helper()
+	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		if err != nil || len(text) == 0 {
 			t.Fatalf("%s: %v", path, err)

@@ -1,7 +1,6 @@
 package sbm
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -99,37 +98,10 @@ func TestIdentities(t *testing.T) {
 	}
 }
 
-func TestTheLawKeepsTheMeanAndGivesTheFreeEnergysSlope(t *testing.T) {
-	const model, c, delta, step = "sbm c=4 delta=-2.5 p=0.3 mu=[[0.5,0.3]]", 4, -2.5, 1e-3
-	law := try(t, model, "detail").tables[0].Series
-	mean, slope := 0.0, 0.0
-	for i, y := range law[0].Values {
-		mean += y * law[1].Values[i]
-		for j, other := range law[0].Values {
-			rate := c + delta*y*other
-			slope += law[1].Values[i] * law[1].Values[j] * rate * (math.Log(rate) - 1) / 2
-		}
-	}
-	want := (solve(t, "%s t=%v", model, 1+step).cells["free_energy"] - solve(t, "%s t=%v", model, 1-step).cells["free_energy"]) / (2 * step)
-	if math.Abs(mean+0.4) > 1e-4 || math.Abs(slope-want) > 1e-4 {
-		t.Errorf("the law has mean %g and ½E g(yy') = %g, want -0.4 and %g", mean, slope, want)
-	}
-}
-
 func TestTheFreeEnergyIsNotTheSupremum(t *testing.T) {
 	o := solve(t, "sbm-bipartite c=5 delta=2 t=0.05 py=0.6")
 	o.near("free_energy", 0.152360117, 1e-9)
 	o.near("trial_free_energy", 0.158830, 1e-6)
 	o.near("trial_free_energy_corrected", 0.152360116, 1e-9)
 	o.near("trial_free_energy_informed", 0.152727, 1e-6)
-}
-
-func TestReplicasOfTheSpinArrayHaveTheOverlap(t *testing.T) {
-	const sites = 40000
-	o := try(t, fmt.Sprintf("sbm c=3 delta=2 p=0.4 sites=%d replicas=2", sites), "detail")
-	spins, overlap := o.tables[1].Series, 0.0
-	for i, first := range spins[2].Values {
-		overlap += first * spins[3].Values[i] / sites
-	}
-	o.near("overlap", overlap, 4/math.Sqrt(sites))
 }

@@ -1,0 +1,99 @@
+package sbm
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/core/solvers/population"
+	"github.com/phasescan/phasescan/core/solvers/spectral"
+)
+
+// settings returns the settings of population dynamics, or says which of its limits the point is past.
+func (in *inputs) settings(m *model, call *kernel.Call) (population.Settings, error) {
+	s := population.Settings{
+		Members: int(in.population.Number), Sweeps: int(in.sweeps.Number), Seed: int64(in.seed.Number), Target: in.targetError.Number,
+		Progress: call.Progress,
+	}
+	if bytes := population.Bytes(s.Members, len(m.sides[0].prior), len(m.sides)); bytes > maxBytes {
+		return s, fmt.Errorf("population: %d members take %.0f GB, over the limit of %.0f GB; use fewer", s.Members, bytes/1e9, maxBytes/1e9)
+	}
+	_, degree := m.degreeRange()
+	for _, side := range m.rateMatrix().Sides {
+		for _, source := range side.Sources {
+			degree = max(degree, slices.Max(source))
+		}
+	}
+	if degree > maxSampledDegree {
+		return s, fmt.Errorf("a degree of %.3g is over population dynamics' limit of %g", degree, maxSampledDegree)
+	}
+	return s, nil
+}
+
+var sampledPhases = map[population.Phase]int{
+	population.Undetectable: undetectable, population.Hard: hard, population.Easy: easy, population.Unresolved: unresolved,
+}
+
+// sample solves the point by population dynamics, on the curve that states its lines.
+func (s *solver) sample(in *inputs, call *kernel.Call, a *answer) error {
+	settings, err := in.settings(&s.model, call)
+	if err != nil {
+		return err
+	}
+	// The curve and its thresholds do not depend on target_error, which is for the point.
+	curveSettings := settings
+	curveSettings.Target = 0
+	along, p := &timeControl, s.model.defaultPath()
+	if p.by == population.BySignal {
+		along = &contrastControl
+	}
+	for i := range slices.Backward(s.controls) {
+		if c := &s.controls[i]; c.wanted(call) {
+			if own, ok := c.path(in, &s.model); ok {
+				found, err := s.population.Thresholds(own.family(), curveSettings)
+				if along, p = c, own; err == nil {
+					a.thresholds[i] = own.thresholds(found)
+				} else if !errors.Is(err, population.ErrTooDense) {
+					return err
+				}
+			}
+		}
+	}
+	if settings.Laws = call.Detail; call.Detail {
+		settings.Draws = int(in.sites.Number)
+	}
+	family := p.family()
+	point, err := s.population.Solve(family, p.u, settings)
+	if err != nil {
+		return err
+	}
+	a.informed, a.uninformed, a.best, a.phase = point.Informed, point.Uninformed, point.Best, sampledPhases[point.Phase]
+	a.differ, a.unsure, a.gap, a.updates = point.Distinct, point.Unsure, point.Gap, point.Updates
+	if a.priorIsFixed = family.PriorIsFixed(); !call.Detail {
+		return nil
+	}
+	curve, err := s.sampledCurve(along, &p, curveSettings)
+	m, laws := &s.model, make([][]spectral.Atom, len(s.model.sides))
+	for side := range laws {
+		for _, bin := range point.Laws[side] {
+			laws[side] = append(laws[side], spectral.Atom(bin))
+		}
+	}
+	density := func(side int, x float64) float64 { return m.derivativeDensity(laws[side], x) }
+	call.Tables = slices.Concat(m.lawTables(laws), m.densityTables(density), m.spinTables(in, point.Beliefs[:], in.random()), curve)
+	return err
+}
+
+// sampledCurve returns the tables of the curve of fixed points.
+func (s *solver) sampledCurve(along *control, p *path, settings population.Settings) ([]kernel.Detail, error) {
+	points, err := s.population.Curve(p.family(), settings)
+	if errors.Is(err, population.ErrTooDense) {
+		return missingCurve(err), nil
+	}
+	var curve []curvePoint
+	for _, point := range points {
+		curve = append(curve, p.curvePoint(point.Control, point.Branch, point.Stable))
+	}
+	return curveTables(along, curve), err
+}
