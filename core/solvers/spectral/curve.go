@@ -3,185 +3,215 @@ package spectral
 import (
 	"errors"
 	"math"
+	"slices"
 
+	"github.com/phasescan/phasescan/core/scalar"
 	"github.com/phasescan/phasescan/core/vec"
 )
 
-// node is a point of the curve map(x) = gain·x, where x = q·shape and shape[0] = 1.
-// The plain iteration moves along that curve, toward more strength where gain > 1.
-type node struct {
-	q       float64
-	excess  float64 // gain − 1
-	bend    float64 // q·d(gain)/dq
-	noise   float64 // in the gain
-	shape   []float64
-	tangent []float64 // q·d(shape)/dq
-	root    bool
-	// prior marks the node at q = 0. A root that was interpolated from it keeps its q, whose error is vague.
-	prior bool
-	vague float64
+// Family gives a new model for each value of a positive control parameter, such as t or the signal-to-noise
+// ratio. The information must grow with it, and the priors must not change.
+type Family func(control float64) *Model
+
+// CurvePoint is a fixed point, stable or not, of the model at one value of the control parameter.
+type CurvePoint struct {
+	Control float64
+	// Stable holds from this point to the next, so it changes exactly at a turning point.
+	Stable bool
+	FixedPoint
+
+	outside bool // no control within the range has a fixed point of this strength
+	turning bool
 }
 
-// drift is the strength that one plain step adds.
-func (n *node) drift() float64 { return n.q * n.excess }
-
-// slope is the derivative of drift.
-func (n *node) slope() float64 { return n.excess + n.bend }
-
-// move follows the tangent to strength q.
-func (n *node) move(q float64) {
-	vec.AddScaled(n.shape, (q-n.q)/n.q, n.tangent)
-	n.q = q
-}
-
-// step is Newton's change in q toward gain 1.
-func (n *node) step() float64 { return -n.q * n.excess / n.bend }
-
-// spread bounds how far the noise can move a root.
-func (n *node) spread() float64 {
-	if n.vague > 0 {
-		return n.vague
-	}
-	return n.q * n.noise / math.Abs(n.bend)
-}
-
-// doubtful reports whether noise could move a root by much of its reach.
-func (n *node) doubtful() bool { return !n.prior && !(n.spread() < 0.1*n.reach()) }
-
-// reach is the distance from a root within which the gain is nearly linear.
-func (n *node) reach() float64 { return min(n.q, math.Abs(n.bend)*max(1, n.q/4, 0.1/n.q)) }
-
-// These end an iteration that goes nowhere, within a few seconds.
 const (
-	mostSteps        = 100
-	mostApplications = 100_000
+	// curveTolerance is the error allowed in the gain, and so about the relative error in the control.
+	curveTolerance = 1e-10
+	// curveSpacing is the longest step between points, in the overlap or as a share of the control's range.
+	curveSpacing = 1.0 / 64
+	// curveRatio is the largest ratio between the strengths of neighbouring points.
+	curveRatio = 2
+	// turningTolerance is the relative error in the strength at a turning point. It enters the control squared.
+	turningTolerance = 1e-5
+	// curveStart is the strength, as a share of the spectral gap, at which a curve is joined to the
+	// Kesten–Stigum point. A turning point below it is within 1e-8 of that point.
+	curveStart = 1e-4
 )
 
-var errStuck = errors.New("the iteration did not converge")
-
-// corrector brings shapes onto the curve by Newton's method.
-type corrector struct {
-	*operator
-	state, image        []float64 // where measure last looked, and its map
-	misfit, rhs, change []float64
-	saved               []float64 // the shape before the last step
-	gain                float64
-}
-
-func (c *corrector) build(model *Model, m *mesh, a *arena) {
-	if c.operator == nil {
-		c.operator = new(operator)
+// Curve returns the fixed points for controls from lo to hi, in order of strength, with the turning points
+// among them. This is the wavefront of Theorem 1.1 of the paper. The prior is listed only where it is stable.
+// Two turning points within one step of each other are missed, which takes a fold narrower than about 1e-5.
+func (s *Solver) Curve(family Family, lo, hi float64) ([]CurvePoint, error) {
+	if !(0 < lo && lo < hi) {
+		return nil, errors.New("a curve needs a range of positive values")
 	}
-	c.operator.build(model, m, a)
-	for _, v := range []*[]float64{&c.state, &c.image, &c.misfit, &c.rhs, &c.change, &c.saved} {
-		*v = a.take(c.width)
+	weakest, _, err := s.extremes(family(lo))
+	if err != nil {
+		return nil, err
 	}
-}
-
-// nodeAt returns a node with this state, not yet measured.
-func (c *corrector) nodeAt(state []float64) node {
-	return node{q: state[0], shape: vec.ScaleTo(c.arena.take(c.width), 1/state[0], state), tangent: c.arena.zeros(c.width)}
-}
-
-// gaussian returns the shape of a Gaussian law, which every faint law approaches.
-func (c *corrector) gaussian() []float64 {
-	shape := c.arena.zeros(c.width)
-	for i := range c.size.n {
-		k := float64(i) * c.size.step()
-		shape[i] = -1 - k*k
+	_, strongest, err := s.extremes(family(hi))
+	if err != nil {
+		return nil, err
 	}
-	c.sides[0].pack(shape)
-	return shape
-}
-
-// measure applies the map at n, and returns how far the image's shape is from n's, relative to it.
-func (c *corrector) measure(n *node) float64 {
-	c.apply(c.image, vec.ScaleTo(c.state, n.q, n.shape))
-	c.gain = c.image[0] / n.q
-	n.excess, n.noise = c.gain-1, c.noise()
-	vec.ScaleTo(c.misfit, 1/c.image[0], c.image)
-	vec.AddScaled(c.misfit, -1, n.shape)
-	c.misfit[0] = 0
-	return norm(c.misfit) / norm(n.shape)
-}
-
-// correct takes a Newton step in the shape of the node just measured, with linear
-// solves of this relative accuracy. It sets the bend and tangent, and returns the step's relative size.
-//
-// The unknown of each solve holds a change of shape, except that its first entry,
-// which a change of shape leaves free, holds the relative change in the gain.
-// Damping turns the step toward the plain iteration, which cannot settle on a shape that is unstable.
-func (c *corrector) correct(n *node, accuracy, damping float64) float64 {
-	misfit, length := norm(c.misfit), norm(n.shape)
-	multiply := func(dst, v []float64) {
-		lift := v[0]
-		v[0] = 0
-		c.derive(dst, v)
-		vec.ScaleTo(dst, -1/c.gain, dst)
-		vec.AddScaled(dst, 1+damping, v)
-		vec.AddScaled(dst, lift, n.shape)
-		v[0] = lift
+	t := tracer{family: family, lo: lo, hi: hi}
+	points, err := t.start(weakest)
+	if err != nil {
+		return nil, err
 	}
-	c.linear.forget()
-	c.derive(c.rhs, n.shape)
-	vec.ScaleTo(c.rhs, 1/c.gain, c.rhs)
-	vec.AddScaled(c.rhs, -1/c.image[0], c.image)
-	lift := c.rhs[0]
-	vec.AddScaled(c.rhs, -lift, n.shape)
-	floor := 0.1 * c.rounding * length
-	c.linear.solve(n.tangent, c.rhs, max(floor, accuracy*(norm(c.rhs)+math.Abs(lift))), multiply)
-	c.linear.solve(c.change, c.misfit, max(floor, accuracy*misfit), multiply)
-	n.bend, n.tangent[0] = c.gain*(lift+n.tangent[0]), 0
-	n.excess, c.change[0] = n.excess+c.gain*c.change[0], 0
-	size := norm(c.change) / length
-	vec.AddScaled(n.shape, min(1, 0.5/size), c.change)
-	if size > 1e-3 {
-		// Every law has Re x(k) ≤ x(0), and beyond that lie unstable shapes.
-		for i, w := range c.sides[0].weight {
-			n.shape[i] = max(n.shape[i], -0.9*w)
+	floor := weakest.strength
+	if floor == 0 {
+		floor = curveStart * min(strongest.strength, max(family(hi).spectralGap(), 0.01))
+	}
+	if !(strongest.strength > floor) {
+		if !strongest.Prior {
+			points = append(points, CurvePoint{Control: hi, Stable: true, FixedPoint: strongest})
+		}
+		return points, nil
+	}
+	rarest := family(hi).rarest()
+	t.mesh = s.meshes.get(sizeFor(curveTolerance, curveTolerance, rarest, true))
+	traced, err := t.descend(CurvePoint{Control: hi, Stable: true, FixedPoint: strongest}, floor)
+	if err != nil {
+		return nil, err
+	}
+	slices.Reverse(traced)
+	if last := &points[len(points)-1]; last.Prior && last.Control < hi {
+		last.Stable, last.turning = traced[0].Stable, !traced[0].Stable
+	} else if !last.Prior {
+		traced = traced[1:] // the weakest fixed point again
+	}
+	return append(points, slices.DeleteFunc(traced, func(p CurvePoint) bool { return p.outside })...), nil
+}
+
+// extremes returns the weakest and the strongest stable fixed point.
+func (s *Solver) extremes(m *Model) (weakest, strongest FixedPoint, err error) {
+	solution, err := s.Solve(m, 10*curveTolerance)
+	if err != nil {
+		return weakest, strongest, err
+	}
+	return solution.FixedPoints[0], solution.FixedPoints[len(solution.FixedPoints)-1], nil
+}
+
+// tracer follows a curve by fixing the strength and solving for the control, which works on unstable branches too.
+type tracer struct {
+	family Family
+	lo, hi float64
+	mesh   *mesh
+
+	corrector
+	memory  arena
+	latest  sample // the shape last found, which is the next one's first guess
+	control float64
+}
+
+// start returns the curve's first point, or its stretch along the stable prior.
+func (t *tracer) start(weakest FixedPoint) ([]CurvePoint, error) {
+	if !weakest.Prior {
+		return []CurvePoint{{Control: t.lo, Stable: true, FixedPoint: weakest}}, nil
+	}
+	end := t.hi
+	if t.family(t.hi).KS > 1 {
+		var err error
+		margin := func(u float64) (float64, error) { return 1 - t.family(u).KS, nil }
+		if end, err = scalar.Descend(margin, t.lo, t.hi-t.lo, t.lo, t.hi, 1e-15*t.hi); err != nil {
+			return nil, err
 		}
 	}
-	return size
+	points := make([]CurvePoint, 1+int(math.Ceil((end-t.lo)/(t.hi-t.lo)/curveSpacing)))
+	for i := range points {
+		u := end - (end-t.lo)*float64(len(points)-1-i)/float64(max(1, len(points)-1))
+		points[i] = CurvePoint{Control: u, Stable: true, FixedPoint: t.family(u).prior()}
+	}
+	return points, nil
 }
 
-// settle brings n near enough to the curve that its excess is good to this share of itself, or to its noise.
-func (c *corrector) settle(n *node, share float64) error {
-	caution, before := 1.0, math.Inf(1)
-	for steps := 0; steps < mostSteps && c.applications < mostApplications; steps++ {
-		misfit := c.measure(n)
-		if !(misfit < 0.7*before) {
-			c.linear.struggled()
+// descend follows the curve from its strongest point down to the given strength.
+func (t *tracer) descend(top CurvePoint, floor float64) ([]CurvePoint, error) {
+	t.use(t.hi)
+	t.apply(t.image, t.last().certainty(&t.memory))
+	t.latest = sample{q: top.strength, shape: vec.ScaleTo(make([]float64, t.width), 1/t.image[0], t.image), tangent: make([]float64, t.width)}
+	points, step := []CurvePoint{top}, curveSpacing
+	for above := top; above.strength > floor; {
+		p, err := t.at(max(floor, above.strength*math.Exp(-step)))
+		if err != nil {
+			return nil, err
 		}
-		switch {
-		case c.gain > 0 && misfit < 2*before+c.rounding:
-			caution = max(1, caution/2)
-		case before < 1:
-			// The last Newton step left the shapes that laws have.
-			copy(n.shape, c.saved)
-			misfit, caution = c.measure(n), 10*caution
-		default:
-			copy(n.shape, c.gaussian())
-			caution *= 10
+		length := max(math.Abs(p.Control-above.Control)/(t.hi-t.lo), math.Abs(p.Overlaps[0]-above.Overlaps[0])) / curveSpacing
+		shortest := step <= turningTolerance
+		if step = min(step*min(2, 0.8/length), math.Log(curveRatio)); length > 1 && !shortest {
 			continue
 		}
-		if before = math.Inf(1); misfit*caution > 0.1 {
-			// Short steps damp the swings of a disassortative model.
-			vec.AddScaled(n.shape, 1-0.4*float64(min(steps, 1)), c.misfit)
-			continue
+		if p.Stable != above.Stable {
+			turn, err := t.turningPoint(p.strength, above.strength)
+			if err != nil {
+				return nil, err
+			}
+			turn.Stable, turn.turning = above.Stable, true
+			points = append(points, turn)
 		}
-		// Beside a spinodal the bend is a small difference, and needs more digits.
-		scale := max(math.Sqrt(math.Abs(n.excess)), math.Abs(n.bend)/min(n.q, 1), 1e-5)
-		leverage := c.leverage()
-		accuracy := share * min(1, scale) / leverage
-		lawful := c.gain <= c.ceiling()/n.q+2*share*math.Abs(n.excess)+4*n.noise
-		copy(c.saved, n.shape)
-		size := c.correct(n, accuracy, caution*misfit)
-		left := 2 * c.gain * leverage * (misfit*(caution*size+accuracy) + size*size*min(n.q, 1))
-		allowed := share * max(min(math.Abs(n.excess), c.gain), rootSlack*n.reach()*math.Abs(n.bend)/n.q)
-		if lawful && (left <= allowed || left <= 0.1*n.noise || misfit < c.rounding) {
+		points, above, step = append(points, p), p, max(step, turningTolerance)
+	}
+	return points, nil
+}
+
+// use builds the map at this control.
+func (t *tracer) use(control float64) {
+	t.memory.reset()
+	t.control = control
+	t.build(t.family(control).hiddenNodes(), t.mesh, &t.memory)
+}
+
+// at returns the point of the curve with this strength.
+func (t *tracer) at(q float64) (CurvePoint, error) {
+	n, outside := &t.latest, false
+	n.move(q)
+	shortfall := func(logControl float64) (float64, error) {
+		t.use(min(max(math.Exp(logControl), t.lo), t.hi))
+		if err := t.solveShape(n); err != nil {
+			return 0, err
+		}
+		outside = logControl <= math.Log(t.lo) && n.excess > 0 || logControl >= math.Log(t.hi) && n.excess < 0
+		if outside || math.Abs(n.excess) < curveTolerance {
+			return 0, nil
+		}
+		return -math.Log1p(n.excess), nil
+	}
+	if _, err := scalar.Descend(shortfall, math.Log(t.control), curveSpacing, math.Log(t.lo), math.Log(t.hi), curveTolerance); err != nil {
+		return CurvePoint{}, err
+	}
+	f := t.observe(t.state, t.image)
+	f.Information *= 1 - t.family(t.control).Revealed
+	f.strength, f.OverlapError = q, 100*curveTolerance
+	return CurvePoint{Control: t.control, Stable: n.gainSlope < 0, FixedPoint: f, outside: outside}, nil
+}
+
+// solveShape converges the shape of n to the curve's tolerance, and leaves the map applied there.
+func (t *tracer) solveShape(n *sample) error {
+	if err := t.approach(n, searchAccuracy); err != nil {
+		return err
+	}
+	for i := range mostSteps {
+		residual := t.measure(n)
+		if i > 0 && residual < max(curveTolerance/t.amplification(), t.rounding) {
 			return nil
 		}
-		before = misfit
+		if _, taken := t.correct(n, turningTolerance, residual); !taken {
+			break
+		}
 	}
-	return errStuck
+	return errNoConvergence
+}
+
+// turningPoint returns the point between two strengths at which the gain's slope vanishes.
+func (t *tracer) turningPoint(below, above float64) (turn CurvePoint, err error) {
+	slope := scalar.Func(func(q float64) (float64, error) {
+		turn, err = t.at(q)
+		return t.latest.gainSlope, err
+	})
+	a, errBelow := slope.At(below)
+	b, errAbove := slope.At(above)
+	if err = errors.Join(errBelow, errAbove); err == nil {
+		_, err = scalar.Root(slope, a, b, turningTolerance*below)
+	}
+	return turn, err
 }

@@ -1,30 +1,34 @@
 package spectral
 
-import "math"
+import (
+	"math"
 
-// hermite is the cubic through the drifts and slopes of two nodes, over t from 0 to 1.
+	"github.com/phasescan/phasescan/core/scalar"
+)
+
+// hermite is the cubic through the drifts and slopes of two samples, over t from 0 to 1.
 type hermite struct {
 	c     cubic
 	least float64 // the smaller drift in size
-	// The cubic's error is estimated as (doubt·t + min(fine·t, height))·t(1−t)². The doubt is for
+	// The cubic's error is estimated as (smooth·t + min(fine·t, height))·t(1−t)². The first term is for
 	// a map that saturates at q ≈ ½, and the rest for a feature of the gain at small q.
-	doubt, fine, height float64
+	smooth, fine, height float64
 }
 
-// newHermite returns the cubic for a model with this slack.
-func newHermite(a, b *node, slack float64) hermite {
+// newHermite returns the cubic for a model with this spectral gap.
+func newHermite(a, b *sample, spectralGap float64) hermite {
 	width, rise := b.q-a.q, b.drift()-a.drift()
 	from, to := width*a.slope(), width*b.slope()
 	steepest := max(0, 1+max(a.slope(), b.slope(), rise/width))
 	square, scale := width*width, (1+2*a.q)*(1+2*a.q)
-	feature := slack * slack / 8
+	feature := spectralGap * spectralGap / 8
 	near := a.q + feature
 	return hermite{
 		c:      cubic{a.drift(), from, 3*rise - 2*from - to, from + to - 2*rise},
 		least:  min(math.Abs(a.drift()), math.Abs(b.drift())),
-		doubt:  steepest * 30 * square * square / (scale * scale),
+		smooth: steepest * 30 * square * square / (scale * scale),
 		fine:   steepest * 3 * square * min(1, square/(near*near)) * feature / near,
-		height: steepest * 3 * width * slack * feature / near,
+		height: steepest * 3 * width * spectralGap * feature / near,
 	}
 }
 
@@ -35,16 +39,15 @@ func (c cubic) at(t float64) float64 { return c[0] + t*(c[1]+t*(c[2]+t*c[3])) }
 
 func (c cubic) slope(t float64) float64 { return c[1] + t*(2*c[2]+3*t*c[3]) }
 
-// fall returns a place between lo and hi where the cubic falls through zero.
-func (c cubic) fall(lo, hi float64) float64 {
-	for i := 0; i < 80 && hi-lo > 1e-6*min(lo, 1-hi); i++ {
-		if mid := (lo + hi) / 2; c.at(mid) > 0 {
-			lo = mid
-		} else {
-			hi = mid
-		}
+// fall returns a place between lo and 1 where the cubic falls through zero. An end that is itself a root does not count.
+func (c cubic) fall(lo float64) float64 {
+	const end = 1 - 1e-9
+	at := func(t float64) (float64, error) { return c.at(t), nil }
+	lo = max(lo, 1e-20)
+	if t, err := scalar.Root(at, scalar.Sample{X: lo, Y: c.at(lo)}, scalar.Sample{X: end, Y: c.at(end)}, 0); err == nil {
+		return t
 	}
-	return min((lo+hi)/2, 1-1e-9)
+	return end
 }
 
 // lastFall returns the end of the cubic's last positive stretch, or zero if it has none.
@@ -52,7 +55,7 @@ func (c cubic) lastFall() float64 {
 	// A short stretch lies around the local maximum, or starts at zero.
 	for _, t := range []float64{0.5, -c[1] / (c[2] - math.Sqrt(c[2]*c[2]-3*c[3]*c[1])), 0} {
 		if t >= 0 && t < 1 && c.at(t) > 0 {
-			return c.fall(t, 1)
+			return c.fall(t)
 		}
 	}
 	return 0
@@ -78,8 +81,8 @@ func (h hermite) dip() (t float64, found bool) {
 func (h hermite) certain(from, to float64) bool {
 	for _, side := range []float64{-1, 1} {
 		positive, changes := from > 0, 0
-		for _, t := range samples {
-			if value := h.c.at(t) + side*(h.doubt*t+min(h.fine*t, h.height))*t*(1-t)*(1-t); value > 0 != positive {
+		for _, t := range checkpoints {
+			if value := h.c.at(t) + side*(h.smooth*t+min(h.fine*t, h.height))*t*(1-t)*(1-t); value > 0 != positive {
 				positive, changes = !positive, changes+1
 			}
 		}
@@ -90,5 +93,5 @@ func (h hermite) certain(from, to float64) bool {
 	return true
 }
 
-// samples crowd toward the weak end, where a threshold leaves room for a very small hump.
-var samples = [...]float64{1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.004, 0.015, 0.04, 0.08, 0.14, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.93, 0.98}
+// checkpoints crowd toward the weak end, where a threshold leaves room for a very small hump.
+var checkpoints = [...]float64{1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.004, 0.015, 0.04, 0.08, 0.14, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.93, 0.98}

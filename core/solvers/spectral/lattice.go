@@ -38,8 +38,8 @@ func newLattice(m *Model, n int, period float64) *lattice {
 	return l
 }
 
-// listen adds this mass of neighbours with the given law, scaled to the given strength if that is positive.
-func (l *lattice) listen(from law, mass, strength float64) {
+// addNeighbours adds this mass of neighbours with the given law, scaled to the given strength if that is positive.
+func (l *lattice) addNeighbours(from law, mass, strength float64) {
 	m, n := l.model, len(l.jumps)
 	rates := [2][2]float64{{m.rate(0, m.Labels[0]), m.rate(0, m.Labels[1])}, {m.rate(1, m.Labels[0]), m.rate(1, m.Labels[1])}}
 	clear(l.batch)
@@ -73,8 +73,8 @@ func (l *lattice) listen(from law, mass, strength float64) {
 	l.drift, l.decay = l.drift+strength/decay*drift, l.decay+strength
 }
 
-// hear returns the law of a side whose neighbours have the given law, in the memory of into.
-func (l *lattice) hear(side Side, neighbours law, strength float64, into law) law {
+// receive returns the law of a side whose neighbours have the given law, in the memory of into.
+func (l *lattice) receive(side Side, neighbours law, strength float64, into law) law {
 	m, n := l.model, len(l.jumps)
 	clear(l.jumps)
 	l.drift, l.decay = 0, 0
@@ -83,8 +83,8 @@ func (l *lattice) hear(side Side, neighbours law, strength float64, into law) la
 		b := (a.At - m.Labels[1]) / (m.Labels[0] - m.Labels[1])
 		mu.first, mu.second = append(mu.first, a.Mass*b), append(mu.second, a.Mass*(1-b))
 	}
-	l.listen(mu, 1, 0)
-	l.listen(neighbours, m.T, strength)
+	l.addNeighbours(mu, 1, 0)
+	l.addNeighbours(neighbours, m.T, strength)
 
 	l.fft.Coefficients(l.spectrum, l.jumps)
 	for i, x := range l.spectrum {
@@ -144,20 +144,20 @@ func (l law) square() (sum float64) {
 	return sum
 }
 
-// settle iterates the sides' laws at the fixed point's strength until their accuracy stops moving.
-func (l *lattice) settle(f *FixedPoint, laws []law) {
+// iterate steps the sides' laws at the fixed point's strength until their accuracy stops moving.
+func (l *lattice) iterate(f *FixedPoint, laws []law) {
 	m, last := l.model, len(laws)-1
-	// The map forgets a shape at about this rate.
-	rate := min(1, f.strength+m.slack())
+	// A shape relaxes at about this rate.
+	rate := min(1, f.strength+m.spectralGap())
 	before := [2]float64{}
-	for i, calm := 0, 0; i < 1<<23/len(l.jumps) && calm < 3; i++ {
-		laws[0] = l.hear(m.Sides[0], laws[last], f.strength, laws[0])
+	for i, steadySteps := 0, 0; i < 1<<23/len(l.jumps) && steadySteps < 3; i++ {
+		laws[0] = l.receive(m.Sides[0], laws[last], f.strength, laws[0])
 		if last > 0 {
-			laws[1] = l.hear(m.Sides[1], laws[0], 0, laws[1])
+			laws[1] = l.receive(m.Sides[1], laws[0], 0, laws[1])
 		}
 		accuracy := laws[0].accuracy()
-		if calm++; math.Abs(accuracy-before[i%2]) > rate*AccuracyTolerance/20 {
-			calm = 0
+		if steadySteps++; math.Abs(accuracy-before[i%2]) > rate*AccuracyTolerance/20 {
+			steadySteps = 0
 		}
 		before[i%2] = accuracy
 	}

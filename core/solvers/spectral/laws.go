@@ -25,7 +25,7 @@ func (f *FixedPoint) Accuracy() (float64, error) {
 	switch {
 	case f.Prior:
 		return max(p, 1-p), nil
-	case f.corner:
+	case f.rescaled:
 		return lo, nil // only the few nodes of large trees know anything
 	case hi-lo < AccuracyTolerance/10:
 		return (lo + hi) / 2, nil
@@ -55,7 +55,7 @@ func (f *FixedPoint) guess() []law {
 	return laws
 }
 
-// refine settles the laws on a lattice of n points that is no wider than they are.
+// refine converges the laws on a lattice of n points that is no wider than they are.
 func (f *FixedPoint) refine(laws []law, n int) {
 	// Near a zero rate, the strength tells apart beliefs that are all but certain.
 	m, least, most := f.model, math.Inf(1), 0.0
@@ -64,7 +64,7 @@ func (f *FixedPoint) refine(laws []law, n int) {
 		least, most = min(least, rate), max(most, rate)
 	}
 	period := min(12+min(11, math.Log(most/least))-math.Log(2*m.rarest()), 4*math.Cbrt(float64(n))*f.width)
-	newLattice(m, n, period).settle(f, laws)
+	newLattice(m, n, period).iterate(f, laws)
 }
 
 // extent is the size of h in the part of the side's law that carries its information.
@@ -81,7 +81,7 @@ func (s *side) extent() float64 {
 // Laws returns the law of each side's posterior mean, gathered into bins.
 func (f *FixedPoint) Laws() [][]Atom {
 	var gathered [][]Atom
-	if f.corner || max(f.Overlaps[0], f.Overlaps[1]) < 1e-9 {
+	if f.rescaled || max(f.Overlaps[0], f.Overlaps[1]) < 1e-9 {
 		for _, side := range f.model.Sides {
 			gathered = append(gathered, []Atom{{side.Mean, 1}})
 		}

@@ -1,32 +1,25 @@
 package spectral
 
-import (
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/lapack/lapack64"
+import "github.com/phasescan/phasescan/core/vec"
 
-	"github.com/phasescan/phasescan/core/vec"
+const (
+	// freeDirections is the number of directions that a matrix needs even with a good preconditioner.
+	freeDirections = 10
+	// leastNovelty is the share of a direction's image that must be new, or rounding spoils it.
+	leastNovelty = 1e-5
 )
 
-// mostDirections is where an iterative solve gives way to a direct one.
-const mostDirections = 24
-
-// linear solves several systems with one matrix, which it knows only by its action.
+// linear solves several systems with one matrix by the method of generalised conjugate residuals (Eisenstat,
+// Elman and Schultz, SIAM J. Numer. Anal. 20, 345, 1983). Each solve reuses the directions of those before.
 //
-// The map forgets most directions in a step or two, so a few products are enough for the method of
-// generalised conjugate residuals, and each solve reuses the directions of those before. Near
-// a zero rate it forgets nothing, and the matrix is written out and factorised.
+// The map usually damps most directions in a step or two, so a few products are enough. Near percolation it damps
+// few. The matrix is then factorised, and its factors precondition later matrices for as long as that pays.
 type linear struct {
-	// direct turns to factorisation for good.
-	direct bool
-
 	directions, images [][]float64 // the images are orthonormal
 	count              int
+	surplus            int // directions beyond the free ones, since the last factorisation
 	residual           []float64
-
-	factors    blas64.General // of the transpose
-	pivots     []int
-	factorised bool
+	preconditioner     *lu
 
 	arena *arena
 }
@@ -36,50 +29,32 @@ func (l *linear) build(width int, a *arena) {
 }
 
 // forget starts on a new matrix.
-func (l *linear) forget() { l.count, l.factorised = 0, false }
+func (l *linear) forget() { l.surplus, l.count = l.surplus+max(0, l.count-freeDirections), 0 }
 
-// struggled notes that the last solves did not help. If they needed many directions, those are to blame.
-func (l *linear) struggled() { l.direct = l.direct || l.count > 6 }
-
-// solve sets x to solve the system whose matrix multiply applies, to within this residual.
-func (l *linear) solve(x, rhs []float64, tolerance float64, multiply func(dst, v []float64)) {
-	if l.direct = l.direct || !l.iterate(x, rhs, tolerance, multiply); !l.direct {
-		return
+// factorise makes the preconditioner exact for the matrix whose rows fill writes.
+func (l *linear) factorise(fill func(i int, row []float64)) {
+	if l.preconditioner == nil {
+		l.preconditioner = newLU(len(l.residual), l.arena)
 	}
-	if !l.factorised {
-		l.factorise(multiply)
+	for i, row := range l.preconditioner.rows {
+		fill(i, row)
 	}
-	copy(x, rhs)
-	lapack64.Getrs(blas.Trans, l.factors, blas64.General{Rows: len(x), Cols: 1, Stride: 1, Data: x}, l.pivots)
+	l.preconditioner.factorise()
+	l.count, l.surplus = 0, 0
 }
 
-func (l *linear) factorise(multiply func(dst, v []float64)) {
-	n, unit := len(l.residual), l.residual
-	if l.pivots == nil {
-		l.factors, l.pivots = blas64.General{Rows: n, Cols: n, Stride: n, Data: l.arena.take(n * n)}, make([]int, n)
-	}
-	clear(unit)
-	for i := range n {
-		unit[i] = 1
-		multiply(l.factors.Data[i*n:][:n], unit)
-		unit[i] = 0
-	}
-	// A singular matrix gives a step that is not finite, which its caller rejects.
-	lapack64.Getrf(l.factors, l.pivots)
-	l.factorised = true
-}
-
-// iterate reports whether it reached the tolerance.
-func (l *linear) iterate(x, rhs []float64, tolerance float64, multiply func(dst, v []float64)) bool {
+// solve sets x to solve the system whose matrix multiply applies, and reports whether the residual came within
+// tolerance. It gives up when the surplus has cost as much as a factorisation, about one product for eight rows.
+func (l *linear) solve(x, rhs []float64, tolerance float64, multiply func(dst, v []float64)) bool {
 	r := l.residual
 	copy(r, rhs)
 	clear(x)
-	for i := range mostDirections {
+	for i := 0; ; i++ {
 		if i == l.count {
 			if norm(r) <= tolerance {
 				return true
 			}
-			if !l.extend(r, multiply) {
+			if l.surplus+l.count > freeDirections+len(r)/8 || !l.extend(r, multiply) {
 				return false
 			}
 		}
@@ -87,7 +62,6 @@ func (l *linear) iterate(x, rhs []float64, tolerance float64, multiply func(dst,
 		vec.AddScaled(x, step, l.directions[i])
 		vec.AddScaled(r, -step, l.images[i])
 	}
-	return false
 }
 
 // extend adds a direction, and reports whether it was new.
@@ -96,7 +70,9 @@ func (l *linear) extend(from []float64, multiply func(dst, v []float64)) bool {
 		l.directions, l.images = append(l.directions, l.arena.take(len(from))), append(l.images, l.arena.take(len(from)))
 	}
 	direction, image := l.directions[l.count], l.images[l.count]
-	copy(direction, from)
+	if copy(direction, from); l.preconditioner != nil {
+		l.preconditioner.solve(direction)
+	}
 	multiply(image, direction)
 	whole := norm(image)
 	for i, earlier := range l.images[:l.count] {
@@ -105,7 +81,7 @@ func (l *linear) extend(from []float64, multiply func(dst, v []float64)) bool {
 		vec.AddScaled(direction, -overlap, l.directions[i])
 	}
 	left := norm(image)
-	if !(left > 1e-5*whole) {
+	if !(left > leastNovelty*whole) {
 		return false
 	}
 	vec.ScaleTo(image, 1/left, image)

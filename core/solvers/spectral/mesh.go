@@ -64,17 +64,28 @@ func sizeFor(band, wrap, rarest float64, soft bool) size {
 // h = ±(j+½)·period/2n, except that the last of each sign stands for certainty.
 type mesh struct {
 	size
-	cos, sin []float64 // from tapered χ to the even and odd parts of τ, a row for each node
-	window   []float64 // the taper
-	growth   []float64 // eʰ at the positive nodes
+	cos, sin   []float64 // from tapered χ to the even and odd parts of τ, a row for each node
+	cosT, sinT []float64 // their transposes, without the last node
+	window     []float64 // the taper
+	growth     []float64 // eʰ at the positive nodes
 	// A state holds x(k)·weight, so that its length counts each frequency as it matters.
 	weight, unweight []float64
+	// smoothing turns a state into x(k)/(1 + k²), under a Gaussian that ends within the band.
+	smoothing []float64
 }
+
+const (
+	// weightDecay is the rate at which the weight falls with k. It is below π/2, the rate of a frequency's effect on a result.
+	weightDecay = 1.1
+	// weightRange is the most that the logarithm of the weight falls, so that the linear solves see every frequency.
+	weightRange = 24
+)
 
 func newMesh(s size) *mesh {
 	n := s.n
 	m := &mesh{
 		size: s, cos: make([]float64, n*n), sin: make([]float64, n*n),
+		cosT: make([]float64, n*n), sinT: make([]float64, n*n),
 		window: make([]float64, n), growth: make([]float64, n),
 		weight: make([]float64, n), unweight: make([]float64, n),
 	}
@@ -86,7 +97,9 @@ func newMesh(s size) *mesh {
 	for i := range n {
 		m.window[i] = math.Erfc((float64(i-n)+fromEnd)/width) / 2
 		m.growth[i] = math.Exp(m.node(i))
-		m.unweight[i] = -math.Cosh(1.1 * float64(i) * s.step())
+		k := float64(i) * s.step()
+		m.unweight[i] = -math.Cosh(min(weightDecay*k, weightRange*float64(i)/float64(n)))
+		m.smoothing = append(m.smoothing, -m.unweight[i]*math.Exp(-math.Pi*k*k/(2*s.band()))/(1+k*k))
 		m.weight[i] = 1 / m.unweight[i]
 	}
 	// The map only transforms functions that vanish at k = 0, so the first column stays zero.
@@ -103,6 +116,11 @@ func newMesh(s size) *mesh {
 	for _, rows := range [][]float64{m.cos, m.sin} {
 		vec.AddScaled(rows[(n-2)*n:][:n], 1, rows[(n-1)*n:])
 	}
+	for j := range n - 1 {
+		for i := range n {
+			m.cosT[i*n+j], m.sinT[i*n+j] = m.cos[j*n+i], m.sin[j*n+i]
+		}
+	}
 	return m
 }
 
@@ -116,7 +134,7 @@ type meshes struct {
 }
 
 func (c *meshes) get(s size) *mesh {
-	const mostCells = 1 << 19 // 8 MB
+	const mostCells = 1 << 19 // 16 MB
 	if m := c.known[s]; m != nil {
 		return m
 	}

@@ -1,6 +1,6 @@
 // Package spectral solves the block model with two labels, deterministically.
 //
-// A node with label ε hears a neighbour of posterior mean y at the rate
+// A node with label ε is joined to a neighbour of posterior mean y at the rate
 // r = c + Δεy. Write r₊ and r₋ for the two labels' rates, s = (1+ik)/2, and
 //
 //	H(k, y) = r₊^s r₋^(1−s) − s·r₊ − (1−s)·r₋.
@@ -11,11 +11,14 @@
 // function of the posterior is analytic in |Im h| < π/2 and decays fast against that law,
 // so a band-limited τ on a uniform mesh integrates it with exponential accuracy.
 //
-// The state of the fixed-point map is x = t∫H dν. Its strength q = −x(0) grows with
-// information. At a fixed strength, the equation "map(x) = gain·x" has no slow
-// mode, even at a threshold, and Newton's method solves it (curve.go). The fixed points
-// are then the roots of gain(q) = 1, a problem in one variable, where all of
-// them can be found and their stability read off (search.go).
+// The state of the fixed-point map is x = t∫H dν. Its strength q = −x(0) grows with information: it is the
+// Bhattacharyya distance between the neighbourhoods of the two labels. At a fixed strength, the equation
+// "map(x) = gain·x" has no slow mode, even at a threshold, and Newton's method solves it (corrector.go). The
+// fixed points are then the roots of gain(q) = 1, a problem in one variable, where all of them can be found
+// and their stability read off (search.go).
+//
+// The map is equation (1.6) of Dominguez and Mourrat, "Critical point representation of the mutual
+// information in the sparse stochastic block model", which the comments call the paper.
 package spectral
 
 import "math"
@@ -76,8 +79,8 @@ func (m *Model) rarest() float64 {
 	return least
 }
 
-// labelSize is the largest mean of |σ|. Terms of first order in Δ cancel, and this sets the digits that they cost.
-func (m *Model) labelSize() float64 {
+// meanLabelSize is the largest mean of |σ|. Terms of first order in Δ cancel, and this sets the digits that they cost.
+func (m *Model) meanLabelSize() float64 {
 	size := 0.0
 	for _, s := range m.Sides {
 		size = max(size, s.P*math.Abs(m.Labels[0])+(1-s.P)*math.Abs(m.Labels[1]))
@@ -85,9 +88,9 @@ func (m *Model) labelSize() float64 {
 	return size
 }
 
-// slack is 1 − |λ|, where λ is the share of a faint belief that crosses an edge. As it nears
-// zero the map forgets a state's shape ever more slowly, and the gain has features at q ≈ slack.
-func (m *Model) slack() float64 {
+// spectralGap is 1 − |λ|, where λ is the second eigenvalue of an edge's channel. As it nears
+// zero a state's shape relaxes ever more slowly, and the gain has features at that strength.
+func (m *Model) spectralGap() float64 {
 	if m.KS == 0 || m.C == 0 {
 		return 1
 	}

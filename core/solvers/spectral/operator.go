@@ -6,23 +6,28 @@ import (
 	"github.com/phasescan/phasescan/core/vec"
 )
 
-// operator is the fixed-point map on one mesh. The first side hears the state, and the last speaks it.
+// mostEvaluations ends a search that goes nowhere, within a few seconds.
+const mostEvaluations = 100_000
+
+// operator is the fixed-point map on one mesh. The first side receives the state, and the last sends it.
 type operator struct {
 	model  *Model
 	size   size
 	sides  []side
 	arena  *arena
 	width  int
-	relay  []float64 // what the second side last heard
+	relay  []float64 // what the second side last received
 	inner  []float64 // scratch between the sides
 	linear linear
 
 	bandError, wrapError, rounding float64 // in the gain
-	applications                   int
+	spectralGap                    float64
+	evaluations, budget            int
 }
 
 func (o *operator) build(model *Model, m *mesh, a *arena) {
-	o.model, o.size, o.arena, o.applications = model, m.size, a, 0
+	o.model, o.size, o.arena, o.spectralGap = model, m.size, a, model.spectralGap()
+	o.evaluations, o.budget = 0, mostEvaluations
 	o.sides = append(o.sides[:0], make([]side, len(model.Sides))...)
 	symmetric := model.symmetric()
 	for i := range o.sides {
@@ -32,31 +37,30 @@ func (o *operator) build(model *Model, m *mesh, a *arena) {
 	o.relay, o.inner = a.take(o.width), a.take(o.width)
 	o.linear.build(o.width, a)
 	o.bandError, o.wrapError = bandError(m.band(), model.rarest()), wrapError(m.period, model.rarest())
-	o.rounding = 4e-14 * (1 + model.T*(math.Abs(model.Delta)*model.labelSize()+math.Abs(model.DegreeSlope)))
+	o.rounding = 4e-14 * (1 + model.T*(math.Abs(model.Delta)*model.meanLabelSize()+math.Abs(model.DegreeSlope)))
 }
 
 func (o *operator) last() *side { return &o.sides[len(o.sides)-1] }
 
 // apply sets dst to the map of a state.
 func (o *operator) apply(dst, state []float64) {
-	o.applications++
+	o.evaluations++
 	s := &o.sides[0]
-	s.hear(state)
+	s.receive(state)
 	if len(o.sides) == 2 {
-		s.speak(o.relay, 1, s, s.matrix)
+		s.send(o.relay, 1, s, s.matrix)
 		s = o.last()
-		s.hear(o.relay)
+		s.receive(o.relay)
 	}
-	s.speak(dst, 1, s, s.matrix)
+	s.send(dst, 1, s, s.matrix)
 }
 
 // derive sets dst to the map's derivative along a direction, at the state last applied.
 func (o *operator) derive(dst, direction []float64) {
-	o.applications++
+	o.evaluations++
 	for i := range o.sides {
 		s := &o.sides[i]
-		s.spread(s.slope(direction))
-		s.speak(o.inner, 0, s, s.matrix)
+		s.respond(o.inner, s.slope(direction))
 		direction = o.inner
 	}
 	copy(dst, o.inner)
@@ -66,7 +70,7 @@ func (o *operator) derive(dst, direction []float64) {
 func (o *operator) transfer(state []float64, to *operator) []float64 {
 	o.apply(o.inner, state)
 	moved := o.arena.take(to.width)
-	o.last().speak(moved, 1, to.last(), o.last().tabulate(to.size, o.arena))
+	o.last().send(moved, 1, to.last(), o.last().tabulate(to.size, o.arena))
 	return moved
 }
 
@@ -78,32 +82,35 @@ func (s *side) certainty(a *arena) []float64 {
 	return state
 }
 
-// doubt is the largest χ(0) at the state last applied. It scales every error of the mesh.
-func (o *operator) doubt() float64 { return max(o.sides[0].chi.Re[0], o.last().chi.Re[0]) }
+// bhattacharyya is the largest Bhattacharyya coefficient χ(0) at the state last applied. It scales every error of the mesh.
+func (o *operator) bhattacharyya() float64 { return max(o.sides[0].chi.Re[0], o.last().chi.Re[0]) }
 
-// leverage is how far a relative error in the shape can move the gain, at the state last applied. The few nodes
+// amplification is how far a relative error in the shape can move the gain, at the state last applied. The few nodes
 // that are sure of a rare label add little to a state, and up to the inverse of its share times as much to the next.
-func (o *operator) leverage() float64 { return max(1, o.doubt()/(2*o.model.rarest())) }
+func (o *operator) amplification() float64 { return max(1, o.bhattacharyya()/(2*o.model.rarest())) }
 
-// ceiling is the most strength that any law with the last side's χ(0) can give, just after apply. It is
-// what the edges would tell if those that both labels have in common were taken away, and so exact at a zero rate.
-func (o *operator) ceiling() float64 {
-	m, s := o.model, o.last()
-	if m.DegreeSlope != 0 {
-		return math.Inf(1)
-	}
-	contrast := m.T * math.Abs(m.Delta*(m.Labels[0]-m.Labels[1]))
-	u, v := math.Sqrt(contrast*s.P*math.Abs(m.Labels[0])), math.Sqrt(contrast*(1-s.P)*math.Abs(m.Labels[1]))
-	if m.Labels[0]*m.Labels[1] >= 0 {
-		return (u*u + v*v) / 2
-	}
-	return (u-v)*(u-v)/2 + u*v*s.known
-}
+// relaxationRate is about the share of an error in the shape that one plain step removes at this strength.
+func (o *operator) relaxationRate(q float64) float64 { return q + o.spectralGap }
 
 // noise bounds the error in the gain at the state last applied.
 func (o *operator) noise() float64 {
-	doubt := o.doubt()
-	return (o.bandError+o.rounding)*min(1, 2*doubt) + min(o.wrapError, doubt/o.model.rarest()) + 4e-15
+	chi := o.bhattacharyya()
+	return (o.bandError+o.rounding)*min(1, 2*chi) + min(o.wrapError, chi/o.model.rarest()) + 4e-15
 }
 
 func norm(v []float64) float64 { return math.Sqrt(vec.Dot(v, v)) }
+
+// jacobianRow sets row to row i of the map's derivative at the state last applied.
+func (o *operator) jacobianRow(row []float64, i int) {
+	copy(row, o.last().tabulateResponse(o.arena)[i*o.width:])
+	if o.last().transposedSlope(row); len(o.sides) == 1 {
+		return
+	}
+	response := o.sides[0].tabulateResponse(o.arena)
+	copy(o.inner, row)
+	clear(row)
+	for j, x := range o.inner {
+		vec.AddScaled(row, x, response[j*o.width:])
+	}
+	o.sides[0].transposedSlope(row)
+}

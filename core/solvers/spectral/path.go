@@ -11,13 +11,35 @@ type Regime int
 const (
 	// PriorOnly is a model whose only fixed point is known to be the prior, so it needs no mesh.
 	PriorOnly Regime = iota
-	// Generic is a model whose map soon forgets the shape of a distribution.
+	// Generic is a model in which the shape of a distribution relaxes in a few steps.
 	Generic
-	// NearPercolation is a model with almost noiseless edges, whose map is slow to forget a shape.
+	// NearPercolation is a model whose edges are almost noiseless and barely percolate, so that a shape relaxes slowly.
 	NearPercolation
 	// AtPercolation is so near the percolation threshold of a noiseless graph that it is solved by rescaling.
 	AtPercolation
 )
+
+const (
+	// nearPercolation is the distance within which the ripples from a mesh's sharp edge can outgrow the relaxation.
+	nearPercolation = 0.3
+	// degreeRounding is the error of a mean degree near 1.
+	degreeRounding = 4e-15
+)
+
+// regime classifies a model that has no revealed labels.
+func (m *Model) regime(tolerance float64) Regime {
+	// No edge tells more than a noiseless one, and a symmetric model has no hard phase.
+	if m.Uninformative && (m.KS == 0 || m.KS <= 1 && (m.C*m.T <= 1+degreeRounding || len(m.Sides) == 1 && m.symmetric())) {
+		return PriorOnly
+	}
+	switch distance := m.percolationDistance(); {
+	case distance <= rescaleBelow && magnification(distance, tolerance) > 2:
+		return AtPercolation
+	case distance < nearPercolation:
+		return NearPercolation
+	}
+	return Generic
+}
 
 func (r Regime) String() string {
 	return [...]string{"prior only", "generic", "near percolation", "at percolation, rescaled"}[r]
@@ -47,6 +69,9 @@ const (
 	Search Task = "search"
 	// Refine converges the fixed points that an earlier stage located.
 	Refine Task = "refine"
+	// BreakTie refines them further, since their mutual informations were equal within their errors.
+	// If it fails, the earlier answer stands.
+	BreakTie Task = "break a tie"
 )
 
 // String returns one line, such as "generic; search on 48 nodes, 31 evaluations; refine on 112 nodes, 9 evaluations".

@@ -1,14 +1,16 @@
 package spectral
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/phasescan/phasescan/core/vec"
 )
 
-// side is one family of nodes on a mesh. It hears an exponent, which gives it a
-// law of posteriors, and speaks the exponent that this law gives its neighbours.
+// side is one family of nodes on a mesh. It receives an exponent, which gives it a
+// law of posteriors, and sends the exponent that this law gives its neighbours.
 //
 // The law is held as its difference from the prior, so that the prior is an exact
-// fixed point and a faint law keeps its digits. The share known = 1 − χ(0) moves from the prior to
+// fixed point and a weak law keeps its digits. The share known = 1 − χ(0) moves from the prior to
 // certainty, and weights on the nodes, of no mass or mean, correct that. All
 // errors of the mesh then fade with χ(0).
 //
@@ -25,12 +27,13 @@ type side struct {
 	first      []float64 // the posterior probability of the first label, at each node
 	second     []float64
 	density    []float64 // of the law against τ
-	divergence []float64 // the listener's mean of g(σy), less its tangent
+	divergence []float64 // the receiver's mean of g(σy), less its tangent
 	// The rate term r₊^s r₋^(1−s) of H is (reference + start)·exp(ik·field) at each node.
 	start, field []float64
 	matrix       []float64 // that term less the reference: a row for each frequency
+	response     []float64 // see tabulateResponse
 
-	chi     vec.Complex // as last heard
+	chi     vec.Complex // as last received
 	known   float64
 	weights []float64
 	scratch [3][]float64
@@ -75,17 +78,17 @@ func (s *side) change(state []float64) []float64 {
 	return x
 }
 
-// hear sets the side's law from a state.
-func (s *side) hear(state []float64) {
+// receive sets the side's law from a state.
+func (s *side) receive(state []float64) {
 	x := s.change(state)
 	for i, re := range x[:s.n] {
 		s.chi.Re[i] = 1 + re
 	}
 	copy(s.chi.Im, x[s.n:])
-	s.spread(x)
+	s.setWeights(x)
 }
 
-// slope returns the change in χ along a direction from the state last heard, in scratch space.
+// slope returns the change in χ along a direction from the state last received, in scratch space.
 func (s *side) slope(direction []float64) []float64 {
 	x := s.scratch[0][:len(direction)]
 	s.unpack(x, direction)
@@ -97,8 +100,8 @@ func (s *side) slope(direction []float64) []float64 {
 	return x
 }
 
-// spread sets known and the weights from a change in χ, which it spoils.
-func (s *side) spread(x []float64) {
+// setWeights sets known and the weights from a change in χ, which it overwrites.
+func (s *side) setWeights(x []float64) {
 	n, w := s.n, s.weights
 	s.known = -x[0]
 	for i := range x[:n] {
@@ -119,12 +122,63 @@ func (s *side) spread(x []float64) {
 	w[n-1], w[2*n-1] = -vec.Dot(w, s.first), -vec.Dot(w, s.second)
 }
 
-// speak sets state to what the side's law gives its neighbours, on the mesh of voice. The
+// send sets state to what the side's law gives its neighbours, on the mesh of target. The
 // law counts the prior this many times: 1, or 0 if it is a slope.
-func (s *side) speak(state []float64, prior float64, voice *side, matrix []float64) {
-	x := voice.scratch[0][:len(state)]
+func (s *side) send(state []float64, prior float64, target *side, matrix []float64) {
+	x := target.scratch[0][:len(state)]
 	vec.MatVec(x, matrix, s.weights)
-	vec.AddScaled(x, s.known, voice.gap)
-	vec.AddScaled(x, prior, voice.base)
-	voice.pack(vec.ScaleTo(state, s.model.T, x))
+	vec.AddScaled(x, s.known, target.gap)
+	vec.AddScaled(x, prior, target.base)
+	target.pack(vec.ScaleTo(state, s.model.T, x))
+}
+
+// respond sets dst to the change in the outgoing state for a change in χ, which it may overwrite.
+func (s *side) respond(dst, change []float64) {
+	if s.response == nil {
+		s.setWeights(change)
+		s.send(dst, 0, s, s.matrix)
+		return
+	}
+	vec.MatVec(dst, s.response, change)
+}
+
+// tabulateResponse returns respond as a matrix, which serves every state since the map is linear in χ.
+// Each row is a row of the side's matrix, taken backward through setWeights.
+func (s *side) tabulateResponse(a *arena) []float64 {
+	if s.response != nil {
+		return s.response
+	}
+	n, width := s.n, s.width()
+	s.response = a.take(width * width)
+	weights, even, odd := a.take(width), a.take(n), a.take(n)
+	for i := range width {
+		row, to := s.matrix[i*width:][:width], s.response[i*width:][:width]
+		copy(weights, row)
+		vec.AddScaled(weights, -row[n-1], s.first)
+		vec.AddScaled(weights, -row[width-1], s.second)
+		vec.Product(weights, weights, s.density)
+		copy(even, weights)
+		if !s.real {
+			vec.AddScaled(even, 1, weights[n:])
+			copy(odd, weights)
+			vec.AddScaled(odd, -1, weights[n:])
+			vec.MatVec(to[n:], s.sinT, odd)
+		}
+		vec.MatVec(to[:n], s.cosT, even)
+		to[0] = -s.gap[i] - floats.Sum(to[:n])
+		vec.ScaleTo(to, s.model.T*s.weight[i%n], to)
+	}
+	return s.response
+}
+
+// transposedSlope applies the transpose of slope.
+func (s *side) transposedSlope(row []float64) {
+	s.unpack(row, row)
+	if s.real {
+		vec.Product(row, row, s.chi.Re)
+		return
+	}
+	// With its parts exchanged, a vector is multiplied by the conjugate.
+	exchanged := vec.Complex{Re: row[s.n:], Im: row[:s.n]}
+	vec.MulComplex(exchanged, exchanged, s.chi)
 }

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 )
 
 var points = flag.Int("points", 800, "the number of random models in TestNoPointFails; the other random tests scale with it")
@@ -54,9 +55,15 @@ func TestNoPointFails(t *testing.T) {
 // tight solves a model on one mesh that is far finer than the default's.
 func tight(m *Model) ([]FixedPoint, error) {
 	var s Solver
-	s.searches[0].patient = m.needsPatience()
-	err := s.climb(m, sizeFor(1e-14, 1e-15, m.rarest(), true), 1e-11, true)
-	return s.found, err
+	s.use(m, sizeFor(1e-14, 1e-15, m.rarest(), true))
+	if err := s.locate(1e-11); err != nil {
+		return nil, err
+	}
+	// A miss of so tight a tolerance keeps the roots, and their errors say how good they are.
+	if err := s.refine(1e-11, 1e-11); len(s.roots) == 0 {
+		return nil, err
+	}
+	return s.found, nil
 }
 
 func expectCovered(t *testing.T, m *Model, found, want []FixedPoint) {
@@ -79,7 +86,7 @@ func TestErrorsCoverTighterSolves(t *testing.T) {
 	unreached := 0 // models for which rounding rules out so tight a solve
 	eachDraw(2, 0.1, func(d draws) {
 		m := d.model()
-		if m.cornerDistance() < 1e-3 {
+		if m.percolationDistance() < 1e-3 {
 			return
 		}
 		want, err := tight(m)
@@ -101,7 +108,7 @@ func TestErrorsCoverTighterSolves(t *testing.T) {
 	})
 }
 
-func TestASourceTooFaintForTheCoarseMeshIsHeard(t *testing.T) {
+func TestASourceTooWeakForTheCoarseMeshCounts(t *testing.T) {
 	m := newModel(2210.34615512676, -2210.3461547172806, 0.01588198639129939, 0.001, true)
 	m.Sides[0].Mu = []Atom{{-1, 0.00012335236572183158}, {1, 0.00012335236572183158}}
 	want, err := tight(m.refresh())
@@ -120,16 +127,17 @@ func TestNoFixedPointIsStrongerThanPercolationAllows(t *testing.T) {
 	}
 }
 
-func TestMagnifiedCornerMatchesDirectSolves(t *testing.T) {
+func TestRescalingMatchesDirectSolves(t *testing.T) {
 	var s Solver
-	const near = cornerRadius
+	const near = rescaleBelow
+	s.path.Regime = NearPercolation
 	for _, m := range []*Model{
 		newModel(1, 1, 1, 0.5, false).withSNR(1 + near),
 		newModel(1, near/4-1, 1, 0.5, false).withSNR(1 + near/3),
 		newModel(1, 1, 1, 0.5+near/4, false).withSNR(1 - near/2),
 		newModel(1, 9*(1-near/4), 1, 0.1, true).withSNR(1 + near/4),
 	} {
-		if err := s.solveCorner(m, m.cornerDistance(), tolerance); err != nil {
+		if err := s.solveRescaled(m, tolerance); err != nil {
 			t.Fatalf("%v: %v", m, err)
 		}
 		found := slices.Clone(s.found)
@@ -261,9 +269,9 @@ func TestOnsetIsTheSlopeOfTheGain(t *testing.T) {
 	} {
 		var c corrector
 		c.build(m.withSNR(1), newMesh(sizeFor(1e-12, 1e-13, m.rarest(), true)), new(arena))
-		n := c.nodeAt(c.gaussian())
+		n := c.sampleAt(c.gaussian())
 		n.q = 1e-6
-		if err := c.settle(&n, 1e-5); err != nil || math.Abs(n.excess/n.q-m.onset()) > 1e-3 {
+		if err := c.approach(&n, 1e-5); err != nil || math.Abs(n.excess/n.q-m.onset()) > 1e-3 {
 			t.Errorf("%v: the gain's slope is %g (%v), want %g", m, n.excess/n.q, err, m.onset())
 		}
 	}
@@ -285,9 +293,9 @@ func TestNoPointFailsAtTheTricriticalPoint(t *testing.T) {
 func TestNoPointFailsAtAThresholdBesideAZeroRate(t *testing.T) {
 	var s Solver
 	eachDraw(10, 0.003, func(d draws) {
-		slack, p := d.logBetween(1e-7, 0.03), d.share()
-		solve(t, &s, newModel(1, (1-slack)*max(p, 1-p)/min(p, 1-p), 1, p, true).withSNR(1+d.offset()))
-		solve(t, &s, newModel(1, -1, 1, 0.5+slack/4, true).withSNR(1+d.offset()))
+		spectralGap, p := d.logBetween(1e-7, 0.03), d.share()
+		solve(t, &s, newModel(1, (1-spectralGap)*max(p, 1-p)/min(p, 1-p), 1, p, true).withSNR(1+d.offset()))
+		solve(t, &s, newModel(1, -1, 1, 0.5+spectralGap/4, true).withSNR(1+d.offset()))
 	})
 }
 
@@ -333,6 +341,21 @@ func TestAccuracyAndLawAgreeWithTheOverlap(t *testing.T) {
 			}
 		}
 	})
+}
+
+// BenchmarkSlowest reports the time within which 99.9% of the models of TestNoPointFails are solved.
+func BenchmarkSlowest(b *testing.B) {
+	var s Solver
+	var times []time.Duration
+	for i := uint64(0); b.Loop(); i++ {
+		m, start := draws{rand.New(rand.NewPCG(1, i))}.model(), time.Now()
+		if _, err := s.Solve(m, tolerance); err != nil {
+			b.Fatal(err)
+		}
+		times = append(times, time.Since(start))
+	}
+	slices.Sort(times)
+	b.ReportMetric(times[len(times)*999/1000].Seconds()*1e3, "ms-at-99.9%")
 }
 
 func BenchmarkSolve(b *testing.B) {

@@ -6,7 +6,7 @@ import (
 	"github.com/phasescan/phasescan/core/vec"
 )
 
-// prepare readies the side to hear.
+// prepare readies the side to receive.
 func (s *side) prepare(model *Model, which int, m *mesh, symmetric bool, a *arena) {
 	width := 2 * m.n
 	if symmetric {
@@ -25,7 +25,7 @@ func (s *side) prepare(model *Model, which int, m *mesh, symmetric bool, a *aren
 	s.placeNodes()
 }
 
-// build readies the side to hear and speak.
+// build readies the side to receive and send.
 func (s *side) build(model *Model, which int, m *mesh, symmetric bool, a *arena) {
 	s.prepare(model, which, m, symmetric, a)
 	s.addAtom(s.base, Atom{s.Mean, 1})
@@ -81,12 +81,12 @@ func (s *side) placeNodes() {
 	}
 }
 
-// measureRates works out what a listener with this prior hears from each node.
-func (s *side) measureRates(listener float64, a *arena) {
+// measureRates works out the rates from each node to a receiver with this prior.
+func (s *side) measureRates(receiver float64, a *arena) {
 	m, width := s.model, s.width()
 	reference, inverse := m.reference(), 1/m.reference()
 	var rate, excess, log [2][]float64
-	for label, prior := range [2]float64{listener, 1 - listener} {
+	for label, prior := range [2]float64{receiver, 1 - receiver} {
 		r, e, l := a.take(width), a.take(width), a.take(width)
 		rateFirst, rateSecond := m.rate(label, m.Labels[0]), m.rate(label, m.Labels[1])
 		excessFirst, excessSecond := m.excess(label, m.Labels[0]), m.excess(label, m.Labels[1])

@@ -73,7 +73,7 @@ func (s *Solver) firstOrder(family Family, lo, hi float64, loTurns, hiTurns bool
 	gap := scalar.Func(func(control float64) (float64, error) {
 		uninformed, informed, err := s.extremes(family(control))
 		if err == nil && informed.strength == uninformed.strength {
-			err = errDoubt
+			err = errNearSpinodal
 		}
 		return informed.Information - uninformed.Information, err
 	})
