@@ -14,7 +14,7 @@ from phasescan import Column, Line, Param
     params={"J": Param(symbol="coupling J"), "T": Param(above=0, symbol="temperature T")},
     lines=[Line("curie", "instability", level=1, between=[("paramagnet", "ferromagnet")], label="Curie line")],
 )
-def curie_weiss(T: float, J: float = 1.0):
+def curie_weiss(T: float, J: float = 1.0) -> dict[str, object]:
     """Spontaneous magnetisation: the largest root of m = tanh(Jm/T)."""
     if J <= T:
         return {"m": 0, "instability": J / T, "phase": "paramagnet", "error": 0}

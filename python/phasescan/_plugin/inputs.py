@@ -7,7 +7,6 @@ version, installed software and its own scratch files. Anything else refuses the
 from __future__ import annotations
 
 import contextlib
-import functools
 import glob
 import hashlib
 import os
@@ -17,21 +16,12 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from types import ModuleType
 
-from . import modules
+from . import audit
+from .audit import path_text
 from .paths import FOLDER, PLUGIN, START_DIRECTORY, SUPPORT, WORKING_DIRECTORY, called_by_user, is_installed, is_within
 from .protocol import Fields
 
-# These functions open their first argument in compiled code, which raises no audit event.
-COMPILED_READERS = {
-    "h5py": ["h5f.open"],
-    "polars": [f"{verb}_{form}" for verb in ("read", "scan") for form in ("csv", "ipc", "json", "ndjson", "parquet")],
-    "pyarrow.csv": ["read_csv", "open_csv"],
-    "pyarrow.feather": ["read_table", "read_feather"],
-    "pyarrow.parquet": ["read_table"],
-    "xarray": ["open_dataset", "open_dataarray", "load_dataset", "load_dataarray"],
-}
 CODE_SUFFIXES = (".py", ".so", ".dylib")
 # Libraries keep their settings and caches in the folders that these name, or else in hidden ones of the home directory.
 SETTINGS_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "MPLCONFIGDIR")
@@ -77,7 +67,7 @@ class Watcher:
             "os.listdir": self._on_lookup,
             "os.scandir": self._on_lookup,
             "glob.glob": self._on_glob,
-            "phasescan.missing": self._on_missing,
+            audit.MISSING_FILE: self._on_missing,
         }
 
     def install(self) -> None:
@@ -89,9 +79,7 @@ class Watcher:
                     handlers[event](*arguments)
 
         sys.addaudithook(hook)
-        _audit_missing_files()
-        for name, functions in COMPILED_READERS.items():
-            modules.when_imported(name, functools.partial(_audit_readers, functions))
+        audit.add_events()
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
@@ -144,18 +132,18 @@ class Watcher:
         return real != os.sep
 
     def _on_create(self, path: object) -> None:
-        if not (name := _name(path)) or os.path.lexists(name) or self._is_private(real := os.path.realpath(name)):
+        if not (name := path_text(path)) or os.path.lexists(name) or self._is_private(real := os.path.realpath(name)):
             return
         # What a plugin makes as it loads is found by every process that loads after it, unless tempfile chose the name.
         if self._in_call() or not called_by_user("os", "pathlib"):
             self._private.add(real)
 
     def _on_remove(self, path: object, *_: object) -> None:
-        if (name := _name(path)) and (real := os.path.realpath(name)) != WORKING_DIRECTORY:
+        if (name := path_text(path)) and (real := os.path.realpath(name)) != WORKING_DIRECTORY:
             self._private.discard(real)
 
     def _on_open(self, path: object, _: object = None, flags: int = os.O_RDONLY) -> None:
-        if not (name := _name(path)) or is_installed(name):
+        if not (name := path_text(path)) or is_installed(name):
             return
         if flags & os.O_EXCL:
             self._on_create(name)
@@ -191,7 +179,7 @@ class Watcher:
 
     def _on_missing(self, path: object, exists: Callable[[str], bool] = os.path.isfile) -> None:
         """Refuse a relative path that is missing only because the working directory is not the user's."""
-        if not (name := _name(path)) or os.path.isabs(name) or not self._in_call() or os.getcwd() != WORKING_DIRECTORY:
+        if not (name := path_text(path)) or os.path.isabs(name) or not self._in_call() or os.getcwd() != WORKING_DIRECTORY:
             return
         meant = [os.path.normpath(os.path.join(folder, name)) for folder in (START_DIRECTORY, FOLDER)]
         if not (found := list(filter(exists, meant))):
@@ -205,11 +193,11 @@ class Watcher:
         )
 
     def _on_lookup(self, path: object) -> None:
-        if (name := _name(path)) and not os.path.lexists(name):
+        if (name := path_text(path)) and not os.path.lexists(name):
             self._on_missing(name, os.path.isdir)
 
     def _on_glob(self, pattern: object, *_: object) -> None:
-        if (name := _name(pattern)) and not glob.glob(name):
+        if (name := path_text(pattern)) and not glob.glob(name):
             self._on_missing(name, lambda path: bool(glob.glob(path)))
 
     def _on_program(self, arguments: Sequence[object], directory: object) -> None:
@@ -220,21 +208,16 @@ class Watcher:
                 f"the model writes {self.overwritten} and then starts a program, "
                 f"but every process of the sweep shares that file. {_USE_RELATIVE_PATH}"
             )
-        words = [_name(argument) for argument in arguments]
+        words = [path_text(argument) for argument in arguments]
         for word in list(words):
             with contextlib.suppress(ValueError):  # it is no shell command
                 words += shlex.split(word)
         for word in dict.fromkeys(words):
-            name = os.path.join(_name(directory), word.rpartition("=")[2])
+            name = os.path.join(path_text(directory), word.rpartition("=")[2])
             if os.path.isfile(name):
                 self._on_read(name)
             elif word.startswith(("./", "../")):
                 self._on_missing(name)
-
-
-def _name(path: object) -> str:
-    """Return a path as text, or "" for a descriptor or a stream."""
-    return os.fsdecode(path) if isinstance(path, (str, bytes, os.PathLike)) else ""
 
 
 def _sha256(path: str) -> bytes:
@@ -251,44 +234,10 @@ def _declare(path: str) -> str:
 
 
 def _is_library_setting(real: str) -> bool:
+    """Report whether a library is reading or writing its own settings or cache."""
+    home = os.path.realpath(os.path.expanduser("~"))
     folders = [os.path.realpath(os.environ[variable]) for variable in SETTINGS_VARIABLES if os.environ.get(variable)]
-    hidden = os.path.join(os.path.realpath(os.path.expanduser("~")), ".")
-    plausible = real.startswith(hidden) or any(is_within(real, folder) for folder in folders)
-    return plausible and not called_by_user("pathlib", "numpy", "pandas") and not is_within(real, os.path.realpath(FOLDER))
-
-
-def _audit_missing_files() -> None:
-    """Raise an audit event when os.stat finds no file, or os.path.exists would quietly choose a model's other branch."""
-    plain = os.stat
-
-    @functools.wraps(plain)
-    def stat(path: int | str, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> os.stat_result:
-        try:
-            return plain(path, dir_fd=dir_fd, follow_symlinks=follow_symlinks)
-        except FileNotFoundError:
-            if dir_fd is None:
-                sys.audit("phasescan.missing", path)
-            raise
-
-    for supported in os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks:
-        supported.add(stat)
-    vars(os)["stat"] = stat
-
-
-def _audit_readers(functions: list[str], module: ModuleType) -> None:
-    def audited(reader: Callable[..., object]) -> Callable[..., object]:
-        @functools.wraps(reader)
-        def read(*arguments: object, **options: object) -> object:
-            for source in [*arguments, *options.values()][:1]:
-                for name in map(_name, source if isinstance(source, list) else [source]):
-                    for path in glob.glob(name) or [name]:
-                        sys.audit("open", path, "r", os.O_RDONLY)
-            return reader(*arguments, **options)
-
-        return read
-
-    for function in functions:
-        *parents, name = function.split(".")
-        owner = functools.reduce(getattr, parents, module)
-        if hasattr(owner, name):
-            setattr(owner, name, audited(getattr(owner, name)))
+    if real.startswith(os.path.join(home, ".")):
+        folders.append(os.path.join(home, os.path.relpath(real, home).split(os.sep)[0]))
+    among_settings = any(is_within(real, folder) and not is_within(os.path.realpath(FOLDER), folder) for folder in folders)
+    return among_settings and not called_by_user("pathlib", "numpy", "pandas")
