@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -121,11 +122,9 @@ func (r run) checkWhole(t *testing.T) {
 func startWorker(t *testing.T, options worker.Options) <-chan error {
 	options.Log, options.Threads = quiet, max(options.Threads, 1)
 	ended := make(chan error, 1)
-	go func() {
-		defer close(ended)
-		ended <- worker.Run(t.Context(), options)
-	}()
-	t.Cleanup(func() { <-ended })
+	var running sync.WaitGroup
+	running.Go(func() { ended <- worker.Run(t.Context(), options) })
+	t.Cleanup(running.Wait)
 	return ended
 }
 
