@@ -42,7 +42,7 @@ class Param:
 
 @dataclass
 class Column:
-    """One output: a number, a flag, one of `levels`, or an array of `length` numbers. A column named phase makes a phase diagram."""
+    """One output: a number, a flag, one of `levels`, or an array of `length` numbers. One named phase makes a phase diagram."""
 
     name: str
     levels: Sequence[str] = ()

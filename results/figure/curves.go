@@ -194,24 +194,17 @@ func (v *view) drawBands(f *frame, band box, l *labelling, sl slice, xs []float6
 	}
 }
 
-// stripHeight is that of a strip that marks missing points, in points.
-const stripHeight = 4
-
-// fillGap colours a strip by the reason why points are missing.
-func (l *labelling) fillGap(f *frame, strip box, label int, in *legend) {
-	if f.fill(l.color(label, in), strip.corners()); label == l.gap(table.Pending) {
-		f.stroke(pen{color: muted, width: 0.5}, strip.corners())
-	}
-}
-
 // markGaps shows the points that curve number i lacks, in a strip along the bottom of the frame.
 func (v *view) markGaps(f *frame, l *labelling, c curve, i int, outside bool, xs []float64, in *legend) {
-	const minWidth = 2.0 // in points; a narrower strip could go unseen
-	left, y := f.box.x, f.box.y+f.h-stripHeight*float64(i+1)
+	const height, minWidth = 4, 2.0 // in points; a narrower strip could go unseen
+	left, y := f.box.x, f.box.y+f.h-height*float64(i+1)
 	for _, stretch := range v.stretches(f, l, c.slice, xs) {
 		right := f.box.x + f.w*f.panel.x.fraction(stretch.at)
 		if stretch.low > l.gap(table.OK) && (outside || stretch.low != l.gap(table.Outside)) {
-			l.fillGap(f, box{(left+right)/2 - max(right-left, minWidth)/2, y, max(right-left, minWidth), stripHeight}, stretch.low, in)
+			strip := box{(left+right)/2 - max(right-left, minWidth)/2, y, max(right-left, minWidth), height}.corners()
+			if f.fill(l.color(stretch.low, in), strip); stretch.low == l.gap(table.Pending) {
+				f.stroke(pen{color: muted, width: 0.5}, strip)
+			}
 		}
 		left = right
 	}

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -124,7 +125,11 @@ func (v *view) addFamily(ctx context.Context, t table.Table, s *sheet) error {
 			up.add(slices.Concat(m.values, m.low, m.high)...)
 			members[j] = m
 		}
-		p := &panel{title: sl.title, draw: func(in *frame) { v.drawMembers(in, members, &s.legend) }}
+		p := &panel{title: v.panelTitle(sl.title, members), draw: func(in *frame) {
+			for j := range members {
+				members[j].thin(in).draw(in, true)
+			}
+		}}
 		p.locate = func(x, y float64) int64 { return nearestMember(p, members, x, y).index }
 		s.panels = append(s.panels, p)
 	}
@@ -138,22 +143,32 @@ func (v *view) addFamily(ctx context.Context, t table.Table, s *sheet) error {
 	return nil
 }
 
-// drawMembers gives each member an equal part of a strip along the bottom of the frame, and fills those of the missing curves.
-func (v *view) drawMembers(f *frame, members []member, in *legend) {
-	labels, width := v.labels(-1), f.w/float64(len(members))
-	for j, m := range members {
-		if !slices.ContainsFunc(m.values, finite) {
-			labels.fillGap(f, box{f.box.x + width*float64(j), f.box.y + f.h - stripHeight, width, stripHeight}, labels.gap(m.status), in)
+// panelTitle adds to a title which curves are missing, and why.
+func (v *view) panelTitle(title string, members []member) string {
+	parts := []string{title}
+	for status, gap := range gaps {
+		var missing []int
+		for j := range members {
+			if m := &members[j]; int(m.status) == status && !slices.ContainsFunc(m.values, finite) {
+				missing = append(missing, j)
+			}
+		}
+		switch {
+		case len(missing) == 0:
+		case len(missing) == len(members):
+			parts = append(parts, gap.name)
+		case len(missing) == 1:
+			parts = append(parts, gap.name+" at "+v.y.setting(missing[0]))
+		default:
+			parts = append(parts, fmt.Sprintf("%s at %d values of %s", gap.name, len(missing), v.y.Name))
 		}
 	}
-	for _, m := range members {
-		m.thin(f).draw(f, true)
-	}
+	return strings.TrimPrefix(strings.Join(parts, ";  "), ";  ")
 }
 
 // thin drops the vertices of a long curve that could not be seen. Of consecutive vertices within one
 // column of pixels it keeps the first, the last and the extremes, so that the drawing stays the same.
-func (m member) thin(f *frame) *curve {
+func (m *member) thin(f *frame) *curve {
 	if len(m.xs) <= curveVertices {
 		return &m.curve
 	}

@@ -58,10 +58,34 @@ func (c *pngCanvas) stroke(paths [][]point, p pen) {
 	for i, d := range p.dash {
 		dashes[i] = d * density
 	}
-	c.trace(paths)
 	c.gg.SetColor(p.color)
 	c.gg.SetLineWidth(p.width * density)
 	c.gg.SetDash(dashes...)
+	// For each pixel that an outline meets, the rasteriser searches a list of those met before in the same
+	// row. Jagged curves and dense bars would take quadratic time, so they are stroked a piece at a time.
+	const maxTravel = 2000 // points up and down in one piece: several times a panel's height
+	travel := 0.0
+	for _, path := range paths {
+		first, passed := 0, 0.0
+		for i := 1; i < len(path); i++ {
+			if travel += math.Abs(path[i].Y - path[i-1].Y); travel < maxTravel || i == len(path)-1 {
+				continue
+			}
+			c.trace([][]point{path[first : i+1]})
+			c.gg.Stroke()
+			// The next piece starts one step back, so that it has the join between the two.
+			for travel = 0; first < i-1; first++ {
+				passed += path[first].Distance(path[first+1])
+			}
+			c.gg.SetDashOffset(passed * density)
+		}
+		c.trace([][]point{path[first:]})
+		if first > 0 || travel >= maxTravel {
+			c.gg.Stroke()
+			c.gg.SetDashOffset(0)
+			travel = 0
+		}
+	}
 	c.gg.Stroke()
 }
 

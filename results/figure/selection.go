@@ -1,7 +1,10 @@
 package figure
 
 import (
+	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -132,13 +135,23 @@ func (a *selection) setting(slot int) string { return a.describe(slot, setting) 
 func (a *selection) describe(slot int, text func(*kernel.Param, kernel.Value) string) string {
 	coordinate := a.Coordinate(a.ranks[slot])
 	if len(a.Members) == 0 {
-		return text(a.param, a.At(coordinate))
+		return text(a.param, a.shortened(coordinate))
 	}
 	var parts []string
 	for _, m := range a.Members {
 		parts = append(parts, text(&a.params[m.Param], m.At(coordinate)))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// shortened returns a value of the axis. That of a range has only six digits, if those tell it from its neighbours.
+func (a *selection) shortened(coordinate int64) kernel.Value {
+	const minStep = 1e-4 // relative to the value: ten units of the sixth digit, or more
+	v := a.At(coordinate)
+	if a.continuous() && len(a.Values) == 0 && coordinate > 0 && math.Abs(v.Number-a.At(coordinate-1).Number) > minStep*math.Abs(v.Number) {
+		v.Number, _ = strconv.ParseFloat(fmt.Sprintf("%.6g", v.Number), 64)
+	}
+	return v
 }
 
 // setting returns such as "α = 0.1", with the last word of the parameter's label if that is a symbol.
