@@ -12,6 +12,8 @@ import (
 	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/repeats"
+	"github.com/phasescan/phasescan/core/table"
 	"github.com/phasescan/phasescan/internal/sweepfile"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
@@ -67,11 +69,13 @@ func (a sweepService) Submit(_ context.Context, r *pb.SubmitRequest) (*pb.Submit
 	if k := a.c.pool.builtIn.find(g.Kernel.Name); k != nil {
 		// Only the coordinator's own description is fit for its kernel's Check.
 		if g, err = grid.New(&k.Description, g.Spec); err == nil {
-			notes, err = g.CheckWith(k)
+			notes, err = g.CheckBuiltIn(k)
 		}
-		if err != nil {
-			return nil, status.Error(codes.InvalidArgument, err.Error())
-		}
+	} else {
+		err = g.CheckRepeats()
+	}
+	if err != nil {
+		return nil, status.Error(codes.InvalidArgument, err.Error())
 	}
 	s, err := a.c.submit(g, r.GetOptions())
 	if err != nil {
@@ -132,12 +136,20 @@ func (a sweepService) GetSweep(_ context.Context, r *pb.GetSweepRequest) (*pb.Ge
 	return &pb.GetSweepResponse{Sweep: pb.EncodeSweep(s.Sweep()), Yaml: s.Source()}, nil
 }
 
+// tableFor returns the means of a repeated sweep, unless r asks for its samples.
+func (s *sweep) tableFor(r *pb.ReadRowsRequest) table.Table {
+	if r.GetSamples() {
+		return s
+	}
+	return repeats.Merge(s)
+}
+
 func (a sweepService) ReadRows(ctx context.Context, r *pb.ReadRowsRequest) (*pb.ReadRowsResponse, error) {
 	s, err := a.c.find(r.GetId())
 	if err != nil {
 		return nil, withCode(err)
 	}
-	page, err := readPage(ctx, s, r)
+	page, err := readPage(ctx, s.tableFor(r), r)
 	return page, withCode(err)
 }
 
@@ -146,12 +158,13 @@ func (a sweepService) StreamRows(r *pb.StreamRowsRequest, stream pb.SweepService
 	if err != nil {
 		return withCode(err)
 	}
-	p, err := newPager(s.grid, r.GetRows())
+	t := s.tableFor(r.GetRows())
+	p, err := newPager(t.Sweep(), r.GetRows())
 	if err != nil {
 		return err
 	}
 	p.query.StoredOnly = r.GetStoredOnly()
-	return withCode(p.scan(stream.Context(), s, stream.Send))
+	return withCode(p.scan(stream.Context(), t, stream.Send))
 }
 
 func (a sweepService) ReadBoundaries(r *pb.ReadBoundariesRequest, stream pb.SweepService_ReadBoundariesServer) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/phasescan/phasescan/coordinator/reuse"
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/repeats"
 	"github.com/phasescan/phasescan/core/table"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
@@ -48,13 +49,13 @@ func (c *Coordinator) find(prefix string) (*sweep, error) {
 	return c.sweeps[id], err
 }
 
-// Table returns a sweep's results. They can still be read after Close.
+// Table returns a sweep's results, with any repeats merged. They can still be read after Close.
 func (c *Coordinator) Table(id string) (table.Table, error) {
 	s, err := c.find(id)
 	if err != nil {
 		return nil, err
 	}
-	return s.stored, nil
+	return repeats.Merge(s.stored), nil
 }
 
 // submit adds a sweep, or carries on the one that has its id.
@@ -176,7 +177,7 @@ func (c *Coordinator) complete(ctx context.Context, s *sweep, done bool) error {
 		}
 	}
 	s.setState(pb.SweepState_SWEEP_STATE_REFINING, "writing the results")
-	if err := c.dir.Write(c.policy.outputs(ctx, s)...); err != nil {
+	if err := c.dir.Write(c.policy.outputs(ctx, repeats.Merge(s))...); err != nil {
 		return err
 	}
 	return s.Amend(func(p *pb.StoreRecord_Plan) { p.FilesOwed = false })
@@ -192,11 +193,9 @@ func (c *Coordinator) sources(s *sweep) ([]*reuse.Source, error) {
 		}
 		candidates = append(candidates, stored...)
 	}
-	if s.Plan().GetOptions().GetReuse() {
-		for _, other := range c.all() {
-			if other != s {
-				candidates = append(candidates, other.stored)
-			}
+	for _, other := range c.all() {
+		if other != s && s.Plan().GetOptions().GetReuse() || s.grid.Extends(other.grid) {
+			candidates = append(candidates, other.stored)
 		}
 	}
 	found := reuse.Sources(s.grid, candidates)

@@ -11,6 +11,7 @@ import (
 	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/core/repeats"
 	pb "github.com/phasescan/phasescan/proto/phasescan/v1"
 )
 
@@ -118,15 +119,18 @@ func (s *sweep) solve(ctx context.Context, sources []*reuse.Source) error {
 	}
 	var solver boundary.Solver
 	if !s.Plan().GetOptions().GetNoRefine() {
-		solver = func(ctx context.Context, _ int, points []kernel.Point) (*grid.Rows, error) {
+		solveList := func(ctx context.Context, points []kernel.Point) (*grid.Rows, error) {
 			j := &job{sweep: s, list: store.ListOf(points), points: points, sources: sources}
 			if err := s.pool.compute(ctx, j, int64(len(points))); err != nil {
 				return nil, err
 			}
 			return s.Listed(ctx, j.list, len(points))
 		}
+		solver = func(ctx context.Context, _ int, points []kernel.Point) (*grid.Rows, error) {
+			return repeats.Solve(ctx, s.grid, points, solveList)
+		}
 	}
-	found, err := boundary.Find(ctx, s, solver)
+	found, err := boundary.Find(ctx, repeats.Merge(s), solver)
 	if err != nil {
 		return err
 	}

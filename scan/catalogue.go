@@ -51,7 +51,7 @@ func (c *catalogue) close() {
 }
 
 func (c *catalogue) builtInOf(s *grid.Sweep) *kernel.Kernel {
-	return &c.builtIn[slices.Index(c.kernels, s.Kernel)]
+	return &c.builtIn[slices.Index(c.kernels, s.Plain().Kernel)]
 }
 
 // check lets the kernel refuse the sweep, and returns its notes.
@@ -59,7 +59,7 @@ func (c *catalogue) check(ctx context.Context, s *grid.Sweep) ([]string, error) 
 	if c.plugin != nil {
 		return c.plugin.Check(ctx, s)
 	}
-	notes, err := s.CheckWith(c.builtInOf(s))
+	notes, err := s.CheckBuiltIn(c.builtInOf(s))
 	return notes, badInput(err)
 }
 

@@ -90,6 +90,9 @@ func (p *Plan) Estimate(ctx context.Context) (Cost, error) {
 	}
 	h.Close()
 	cost.CoreSeconds, cost.StoreBytes, cost.CSVBytes, cost.ThreadBytes = total(seconds), int64(total(storeBytes)), int64(total(csvBytes)), childrenPeak()
+	if n := s.Spec.Repeat; n > 0 { // results.csv has one row for n samples, with more columns
+		cost.CSVBytes = int64(total(csvBytes) / float64(n) * float64(len(s.Merged().Columns)) / float64(len(s.Columns)))
+	}
 	return cost, nil
 }
 

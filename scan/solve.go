@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/phasescan/phasescan/core/kernel"
@@ -26,6 +27,9 @@ func SolveInDetail(ctx context.Context, spec Spec) (*Solution, error) { return s
 
 func solve(ctx context.Context, spec Spec, detail bool) (solution *Solution, err error) {
 	_, err = spec.resolve(ctx, func(c *catalogue, p *Plan) error {
+		if p.Grid.Spec.Repeat > 0 {
+			return badInput(errors.New("solve gives one sample; to repeat a point, use `phasescan run`"))
+		}
 		if len(p.Grid.Axes) > 0 {
 			return badInput(fmt.Errorf("%s: solve takes one value of each parameter, with a point for decimals; to sweep, use `phasescan run`", p.Grid.Axes[0].Name))
 		}

@@ -20,6 +20,8 @@ type Spec struct {
 	Zip []string
 	// Points is the path of a CSV file of points, which are crossed with the axes in Params.
 	Points string
+	// Repeat, unless it is 0, solves each point of a noisy kernel this many times, and gives the means.
+	Repeat int64
 	// Precision is how finely lines are placed, as a share of an axis's range, or 0 for the default.
 	Precision float64
 	// Plane names the one or two axes in which lines are found, if not those of the kernel's figure.
@@ -50,6 +52,9 @@ func (s Spec) draft() (*sweepfile.Draft, error) {
 	}
 	for _, names := range s.Zip {
 		draft.Zip(names)
+	}
+	if s.Repeat != 0 {
+		draft.Repeat(s.Repeat)
 	}
 	draft.Refine(grid.Refinement{Precision: s.Precision, Plane: s.Plane})
 	if s.Points != "" {
@@ -112,7 +117,10 @@ func Prepare(ctx context.Context, spec Spec) (*Plan, error) {
 			return nil
 		}
 		examined, notes, err := repeatability.Examine(ctx, c.plugin, p.Grid)
+		if err != nil {
+			return err
+		}
 		p.Grid, p.Notes = examined, append(p.Notes, notes...)
-		return err
+		return badInput(examined.CheckRepeats())
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/phasescan/phasescan/coordinator/client"
 	"github.com/phasescan/phasescan/coordinator/rundir"
 	"github.com/phasescan/phasescan/coordinator/store"
+	"github.com/phasescan/phasescan/core/repeats"
 	"github.com/phasescan/phasescan/core/table"
 	"github.com/phasescan/phasescan/internal/sweepfile"
 	"github.com/phasescan/phasescan/launch"
@@ -48,7 +49,17 @@ func (s *Sweep) Wait(ctx context.Context, progress func(*Status)) (*Status, erro
 }
 
 // Table returns the results so far, for the packages export and figure, or to be read in batches.
+// A repeated sweep has one row a point, with the means of its samples.
 func (s *Sweep) Table(ctx context.Context) (table.Table, error) {
+	samples, err := s.Samples(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return repeats.Merge(samples), nil
+}
+
+// Samples is Table with a row for each sample of a repeated sweep. Their number is its first axis.
+func (s *Sweep) Samples(ctx context.Context) (table.Table, error) {
 	return s.from.sweeps.Table(ctx, s.ID)
 }
 

@@ -56,7 +56,7 @@ Every node must see this program, DIR or FILE, and any plugin, at the same paths
 	flags.String("access", "", "the `FILE` worker.access of the coordinator to join")
 	flags.DurationVar(&f.idleExit, "idle-exit", 2*time.Minute, "with --access, workers leave after this `TIME` without work")
 	f.sweep.register(cmd)
-	for _, scanOnly := range []string{"out", "with", "zip", "points", "precision", "plane", "no-refine", "fresh", "reuse"} {
+	for _, scanOnly := range []string{"out", "with", "zip", "points", "repeat", "precision", "plane", "no-refine", "fresh", "reuse"} {
 		cmd.MarkFlagsMutuallyExclusive("access", scanOnly)
 	}
 	cmd.MarkFlagsMutuallyExclusive("out", "idle-exit")

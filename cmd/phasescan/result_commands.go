@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phasescan/phasescan/core/repeats"
 	"github.com/phasescan/phasescan/core/table"
 	"github.com/phasescan/phasescan/results/export"
 	"github.com/phasescan/phasescan/results/figure"
@@ -23,12 +24,12 @@ func resultCommand(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// withTable runs use on the results of a TARGET. A signal cancels it, so that no part of a file is left.
-func withTable(cmd *cobra.Command, target string, use func(table.Table) error) error {
+// withSamples runs use on the results of a TARGET, with any repeats unmerged. A signal cancels it, so that no part of a file is left.
+func withSamples(cmd *cobra.Command, target string, use func(table.Table) error) error {
 	ctx, _ := onSignals(cmd.Context())
 	cmd.SetContext(ctx)
 	return withSweep(cmd, target, func(s *scan.Sweep) error {
-		t, err := s.Table(ctx)
+		t, err := s.Samples(ctx)
 		if err != nil {
 			return err
 		}
@@ -37,7 +38,10 @@ func withTable(cmd *cobra.Command, target string, use func(table.Table) error) e
 }
 
 func exportCommand() *cobra.Command {
-	var to destination
+	var (
+		to      destination
+		samples bool
+	)
 	cmd := &cobra.Command{
 		Use:   "export TARGET -o FILE",
 		Short: "Write a sweep's results as CSV, Parquet or NumPy arrays",
@@ -50,17 +54,25 @@ number is exact. Points that have no result yet have the status pending.`,
 			if err := to.chooseFormat(); err != nil {
 				return err
 			}
-			return withTable(cmd, args[0], func(t table.Table) error {
-				counted := &pendingCounter{Table: t}
-				err := export.Save(cmd.Context(), counted, export.Format(to.format), to.file())
+			return withSamples(cmd, args[0], func(t table.Table) error {
+				counted, rows := &pendingCounter{Table: t}, "points"
+				if t.Sweep().Spec.Repeat > 0 {
+					rows = "samples"
+				}
+				var exported table.Table = counted
+				if !samples {
+					exported = repeats.Merge(counted)
+				}
+				err := export.Save(cmd.Context(), exported, export.Format(to.format), to.file())
 				if err == nil && counted.pending > 0 {
-					fmt.Fprintf(cmd.ErrOrStderr(), "%d of %d points are still pending.\n", counted.pending, t.Sweep().Len())
+					fmt.Fprintf(cmd.ErrOrStderr(), "%d of %d %s are still pending.\n", counted.pending, t.Sweep().Len(), rows)
 				}
 				return err
 			})
 		},
 	}
 	to.addFlags(cmd, "write the table to `FILE`", "csv", "parquet", "npz")
+	cmd.Flags().BoolVar(&samples, "samples", false, "give every sample of a repeated sweep, in place of the means")
 	return resultCommand(cmd)
 }
 
@@ -103,8 +115,8 @@ as a heat map. A third axis gives panels, and further ones stay at their least v
 			if cmd.Flags().Changed("title") {
 				o.Title = &title
 			}
-			return withTable(cmd, args[0], func(t table.Table) error {
-				f, err := figure.New(cmd.Context(), t, o)
+			return withSamples(cmd, args[0], func(t table.Table) error {
+				f, err := figure.New(cmd.Context(), repeats.Merge(t), o)
 				if errors.Is(err, figure.ErrOptions) {
 					return usage(err)
 				} else if err != nil {

@@ -2,12 +2,14 @@ package main
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/models"
+	"github.com/phasescan/phasescan/internal/sweepfile"
 	"github.com/phasescan/phasescan/scan"
 )
 
@@ -31,6 +33,7 @@ type sweepFlags struct {
 	with      []string
 	zip       []string
 	points    string
+	repeat    repeatFlag
 	precision float64
 	plane     []string
 }
@@ -40,14 +43,28 @@ func (f *sweepFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.with, "with", nil, "also compute this costly `COLUMN`")
 	cmd.Flags().StringArrayVar(&f.zip, "zip", nil, "move the values of these `NAMES`, such as N,T, together")
 	cmd.Flags().StringVar(&f.points, "points", "", "solve the points in this CSV `FILE`, crossed with any other axes")
+	cmd.Flags().Var(&f.repeat, "repeat", "solve each point of a noisy kernel `N` times, and give means with errors")
 	cmd.Flags().Float64Var(&f.precision, "precision", 0, "place lines to this `SHARE` of an axis's range (default 1e-6, or 2e-3 for Monte Carlo)")
 	cmd.Flags().StringSliceVar(&f.plane, "plane", nil, "find and draw lines in these one or two `AXES`, such as alpha,T")
 	cmd.ValidArgsFunction = completeSweep
 }
 
+// repeatFlag refuses 0, which scan.Spec takes for no repeats.
+type repeatFlag int64
+
+func (f *repeatFlag) String() string { return strconv.FormatInt(int64(*f), 10) }
+
+func (*repeatFlag) Type() string { return "int" }
+
+func (f *repeatFlag) Set(text string) error {
+	n, err := sweepfile.ParseRepeat(text)
+	*f = repeatFlag(n)
+	return err
+}
+
 // spec returns the SWEEP in args.
 func (f *sweepFlags) spec(args []string) scan.Spec {
-	spec := scan.Spec{Plugin: f.plugin, With: f.with, Zip: f.zip, Points: f.points, Precision: f.precision, Plane: f.plane}
+	spec := scan.Spec{Plugin: f.plugin, With: f.with, Zip: f.zip, Points: f.points, Repeat: int64(f.repeat), Precision: f.precision, Plane: f.plane}
 	if len(args) > 0 {
 		spec.Kernel, spec.Params = args[0], args[1:]
 	}

@@ -38,6 +38,8 @@ type classifier struct {
 	labels []string
 	// numbers gives the side of each value met so far, if the phases are whole numbers.
 	numbers map[float64]int
+	// tally is nil unless the sweep is repeated.
+	tally *tally
 }
 
 func (c *classifier) side(s *sample) int {
@@ -54,12 +56,12 @@ func (c *classifier) side(s *sample) int {
 	case math.IsNaN(x):
 		return undecided
 	case c.numbers != nil:
-		return c.numberedSide(x)
-	case !c.signed && int(x) == c.unresolved:
+		return c.numberedSide(c.tally.roundedMajority(s, x))
+	case !c.signed && (int(x) == c.unresolved || c.tally.split(s)):
 		return undecided
 	case !c.signed:
 		return int(x)
-	case !c.stated && math.Abs(c.height(s)) < sigmas*c.error(s):
+	case !c.stated && math.Abs(c.height(s)) < c.tally.sigmas(s)*c.error(s):
 		return undecided
 	case c.height(s) > 0:
 		return 1

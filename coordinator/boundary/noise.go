@@ -148,6 +148,9 @@ func (s *search) checkBeside(c *classifier, lo, hi float64) {
 
 // measured reports whether the kernel's own errors keep the ends of b on the right sides, so that it needs no checks.
 func (r *row) measured(c *classifier, b bracket) bool {
+	if c.tally.few() {
+		return false
+	}
 	return c.sigma >= 0 || !b.disputed && slices.ContainsFunc(r.samples[b.lo:b.hi], func(s sample) bool { return c.unsure(&s) })
 }
 
@@ -170,7 +173,7 @@ func (p *plan) noisyError(r *row, c *classifier, b bracket, x *crossing) float64
 			}
 		}
 	}
-	return widened
+	return widened * c.tally.widening()
 }
 
 func (s *search) askCheck(at float64) {

@@ -64,6 +64,7 @@ func (p *plan) note(curves int) string {
 		}
 		say(true, fmt.Sprintf("There is no line, because no two solved points along %s lie on different sides of one in %s.",
 			english.OxfordWordSeries(axes, "or"), english.OxfordWordSeries(columns, "or")))
+		say(p.sweep.Spec.Repeat > 0, "A point is on a side only if its samples agree beyond chance, so more repeats or a wider range may show one.")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -103,7 +103,7 @@ func (p *plan) newClassifier(line kernel.Line) *classifier {
 		if c.signed = column.Type == kernel.Number; c.signed {
 			c.sigma = p.keep(line.Column + "_error")
 		}
-		c.unresolved = slices.Index(column.Levels, kernel.Unresolved)
+		c.unresolved, c.tally = slices.Index(column.Levels, kernel.Unresolved), p.newTally(line.Column)
 		c.noisy = c.sigma >= 0 || s.Random() || p.noisy && !c.signed
 	}
 	return c
@@ -126,7 +126,7 @@ func (p *plan) addPhase(ctx context.Context, t table.Table) error {
 		}
 		c.numbers = map[float64]int{}
 	}
-	c.cell, p.phase = p.keep(kernel.PhaseColumn), c
+	c.cell, c.tally, p.phase = p.keep(kernel.PhaseColumn), p.newTally(kernel.PhaseColumn), c
 	return nil
 }
 
@@ -134,9 +134,15 @@ func (p *plan) addPhase(ctx context.Context, t table.Table) error {
 // Chern number does even if it strays near a transition, and as an angle does not.
 func mostlyWhole(ctx context.Context, t table.Table, column int) (bool, error) {
 	var whole, all int64
-	err := t.Scan(ctx, table.Query{End: t.Sweep().Len(), Columns: []int{column}}, func(b *table.Batch) error {
-		for _, x := range b.Columns[0] {
-			if nearlyWhole(x) {
+	s := t.Sweep()
+	q := table.Query{End: s.Len(), Columns: []int{column}}
+	if samples, _ := s.Counts(); s.Spec.Repeat > 0 {
+		q.Columns = append(q.Columns, s.Column(samples))
+	}
+	err := t.Scan(ctx, q, func(b *table.Batch) error {
+		for row, x := range b.Columns[0] {
+			// Samples that are whole numbers have a whole sum.
+			if nearlyWhole(x) || s.Spec.Repeat > 0 && nearlyWhole(x*b.Columns[1][row]) {
 				whole++
 			}
 			if !math.IsNaN(x) {

@@ -48,7 +48,7 @@ func (t *remoteTable) Scan(ctx context.Context, q table.Query, yield func(*table
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stream, err := t.api.StreamRows(ctx, &pb.StreamRowsRequest{
-		Rows: &pb.ReadRowsRequest{Id: t.id, FirstRow: q.First, MaxRows: q.End - q.First, Columns: names}, StoredOnly: q.StoredOnly,
+		Rows: &pb.ReadRowsRequest{Id: t.id, FirstRow: q.First, MaxRows: q.End - q.First, Columns: names, Samples: true}, StoredOnly: q.StoredOnly,
 	})
 	if err != nil {
 		return t.explain(err)

@@ -32,9 +32,11 @@ func (d *Dir) checkRun() error {
 	const orFresh = "choose another --out, or add --fresh to delete it and start over"
 	ids, err := d.Store.IDs()
 	carriesOn := slices.Contains(ids, d.use.Run.ID()) && !d.use.Fresh
+	extends := d.extended() != ""
 	switch {
 	case err != nil:
 		return err
+	case extends:
 	case len(ids) > 1:
 		return d.conflict("%d sweeps, from `phasescan serve`; choose another --out", len(ids))
 	case len(ids) == 1 && ids[0] != d.written.GetRun():
@@ -43,6 +45,9 @@ func (d *Dir) checkRun() error {
 		old, _, err := d.Store.Peek(ids[0])
 		if want := d.use.Run.Kernel; err == nil && old.Kernel.Name == want.Name && old.Kernel.Version != want.Version {
 			return d.conflict("results of %s version %s, and this is version %s; %s", want.Name, old.Kernel.Version, want.Version, orFresh)
+		}
+		if err == nil && old.Extends(d.use.Run) {
+			return d.conflict("this sweep with %d repeats; give --repeat %[1]d or more, or %[2]s", old.Spec.Repeat, orFresh)
 		}
 		return d.conflict("a different sweep (see its %s; a run elsewhere can copy its points with --reuse); %s", SweepFile, orFresh)
 	}
@@ -58,6 +63,20 @@ func (d *Dir) checkRun() error {
 	return d.checkFiles(outputs)
 }
 
+// extended returns the id of the directory's own sweep if the run gives that more repeats, or else "".
+func (d *Dir) extended() string {
+	ids, _ := d.Store.IDs() // checkRun reports a failure
+	if d.use.Fresh || d.use.Run.Spec.Repeat == 0 || len(ids) != 1 {
+		return ""
+	}
+	// The list of written files names the larger sweep first, and a kill may have come after that.
+	own := d.written.GetRun() == ids[0] || d.written.GetRun() == d.use.Run.ID()
+	if old, _, err := d.Store.Peek(ids[0]); err != nil || !own || !d.use.Run.Extends(old) {
+		return ""
+	}
+	return ids[0]
+}
+
 // describesRun reports whether the directory's sweep.yaml gives the run's sweep, perhaps with costly columns added by --with.
 func (d *Dir) describesRun() bool {
 	if info, err := os.Stat(d.Path(SweepFile)); err != nil || !info.Mode().IsRegular() {
@@ -67,7 +86,7 @@ func (d *Dir) describesRun() bool {
 	if err != nil {
 		return false
 	}
-	g, err := draft.Resolve([]*kernel.Description{d.use.Run.Kernel}, d.use.Run.Spec.With...)
+	g, err := draft.Resolve([]*kernel.Description{d.use.Run.Plain().Kernel}, d.use.Run.Spec.With...)
 	return err == nil && g.ID() == d.use.Run.ID()
 }
 
@@ -103,6 +122,9 @@ func (d *Dir) CreateRun() (*store.Sweep, error) {
 		}})
 	default:
 		err = d.record()
+	}
+	if id := d.extended(); id != "" && err == nil {
+		err = d.Store.Extend(id, g, string(sweepfile.Format(g, d.use.Version)))
 	}
 	if err != nil {
 		return nil, err

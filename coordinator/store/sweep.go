@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -46,8 +46,7 @@ func (d Dir) Create(g *grid.Sweep, yaml string) (*Sweep, error) {
 	if err := os.MkdirAll(d.path(g.ID()), 0o777); err != nil {
 		return nil, err
 	}
-	header := &pb.StoreRecord_Header{Format: format, Sweep: pb.EncodeSweep(g), Yaml: yaml, CreatedUnixNanos: time.Now().UnixNano()}
-	if err := replace(d.path(g.ID(), "sweep"), &pb.StoreRecord{Kind: &pb.StoreRecord_Header_{Header: header}}); err != nil {
+	if err := replace(d.path(g.ID(), "sweep"), headerOf(g, yaml)); err != nil {
 		_ = os.Remove(d.path(g.ID())) // only if empty
 		return nil, err
 	}
@@ -104,6 +103,7 @@ func (s *Sweep) readHeader() error {
 	for _, n := range segments {
 		paths = append(paths, s.segmentPath(n))
 	}
+	var foreign error // Extend leaves headers of the sweep that this one was.
 	for _, path := range paths {
 		r, err := readFirst(path)
 		if err != nil {
@@ -118,12 +118,12 @@ func (s *Sweep) readHeader() error {
 		if s.grid, err = s.header.GetSweep().Decode(); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		if s.grid.ID() != filepath.Base(s.path) {
-			return fmt.Errorf("%s belongs to another sweep, %s", path, s.grid.ID())
+		if s.grid.ID() == filepath.Base(s.path) {
+			return nil
 		}
-		return nil
+		foreign = cmp.Or(foreign, fmt.Errorf("%s belongs to another sweep, %s", path, s.grid.ID()))
 	}
-	return fmt.Errorf("%s: %w", s.path, ErrNoDefinition)
+	return cmp.Or(foreign, fmt.Errorf("%s: %w", s.path, ErrNoDefinition))
 }
 
 // Sweep returns the definition, with the refinement that was last asked for.
@@ -179,7 +179,7 @@ func (s *Sweep) Amend(change func(*pb.StoreRecord_Plan)) error {
 
 // Finish stores boundaries.csv and the note on it, which marks a sweep with a complete grid as done.
 func (s *Sweep) Finish(csv []byte, note string, refined bool) error {
-	b := &pb.StoreRecord_Boundaries{Csv: csv, Note: note, Refined: refined, Attempt: s.Plan().GetAttempt()}
+	b := &pb.StoreRecord_Boundaries{Csv: csv, Note: note, Refined: refined, Attempt: s.Plan().GetAttempt(), Repeat: s.grid.Spec.Repeat}
 	b.Refinement = pb.EncodeRefinement(s.Sweep().Spec.Refinement)
 	err := replace(s.file("boundaries"), &pb.StoreRecord{Kind: &pb.StoreRecord_Boundaries_{Boundaries: b}})
 	if err == nil {
@@ -190,7 +190,7 @@ func (s *Sweep) Finish(csv []byte, note string, refined bool) error {
 
 func (s *Sweep) remember(b *pb.StoreRecord_Boundaries) {
 	if b != nil {
-		b = &pb.StoreRecord_Boundaries{Note: b.Note, Refined: b.Refined, Attempt: b.Attempt, Refinement: b.Refinement}
+		b = &pb.StoreRecord_Boundaries{Note: b.Note, Refined: b.Refined, Attempt: b.Attempt, Refinement: b.Refinement, Repeat: b.Repeat}
 	}
 	s.finish.Store(b)
 }
@@ -210,10 +210,15 @@ func (s *Sweep) boundaries(withCSV bool) (*pb.StoreRecord_Boundaries, error) {
 			s.remember(b)
 		}
 	}
-	if b.GetAttempt() != s.Plan().GetAttempt() || !b.GetRefinement().Decode().Equal(s.Sweep().Spec.Refinement) {
+	if !s.followsResults(b) || !b.GetRefinement().Decode().Equal(s.Sweep().Spec.Refinement) {
 		return nil, nil
 	}
 	return b, nil
+}
+
+// followsResults reports whether no points have been added or tried again since b was stored.
+func (s *Sweep) followsResults(b *pb.StoreRecord_Boundaries) bool {
+	return b.GetAttempt() == s.Plan().GetAttempt() && b.GetRepeat() == s.grid.Spec.Repeat
 }
 
 // Boundaries returns the content of boundaries.csv, or nil if there is none yet.

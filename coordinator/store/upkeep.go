@@ -128,7 +128,7 @@ func (s *Sweep) Damaged() bool {
 	}
 	// Boundaries are stored after the last result, so they also show the loss of a segment or of its end.
 	r, _ := readFirst(s.file("boundaries"))
-	wasComplete := r != nil && r.GetBoundaries().GetAttempt() == s.Plan().GetAttempt()
+	wasComplete := r != nil && s.followsResults(r.GetBoundaries())
 	s.mu.RLock()
 	skipped := s.index.damaged
 	s.mu.RUnlock()

@@ -18,13 +18,13 @@ func (s *Sweep) WithRepeatability(r Repeatability) *Sweep {
 }
 
 // Random reports whether any column of the sweep may be random, with or without an error of its own.
-// That is so if every point takes a seed, if the sweep was found to be MonteCarlo, or if it
+// That is so if it is repeated, if every point takes a seed, if the sweep was found to be MonteCarlo, or if it
 // could not be examined and its kernel may be random.
 func (s *Sweep) Random() bool {
-	if r := s.Spec.Repeatability; r == MonteCarlo || r == Unexamined && s.Kernel.MayBeRandom {
+	if r := s.Spec.Repeatability; s.Spec.Repeat > 0 && (r != Exact || s.seed() >= 0) || r == MonteCarlo || r == Unexamined && s.Kernel.MayBeRandom {
 		return true
 	}
-	i := s.Kernel.Param("seed")
+	i := s.Kernel.Param(seedParam)
 	return i >= 0 && (s.Kernel.Params[i].Default.Set || s.Kernel.Params[i].Required)
 }
 

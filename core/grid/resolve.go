@@ -179,13 +179,16 @@ func (s *Sweep) WithAll() (*Sweep, error) {
 			spec.With = append(spec.With, c.Name)
 		}
 	}
-	return New(s.Kernel, spec)
+	return New(s.Plain().Kernel, spec)
 }
 
 // CheckWith lets the kernel itself refuse the sweep, and returns its notes for the user.
 func (s *Sweep) CheckWith(k *kernel.Kernel) (notes []string, err error) {
 	if k.Check == nil {
 		return nil, nil
+	}
+	if s.Spec.Repeat > 0 {
+		return s.checkRepeatsWith(k)
 	}
 	return k.Check(s.Point(0, nil), s.VaryingNames())
 }

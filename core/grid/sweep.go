@@ -35,6 +35,8 @@ type Spec struct {
 	// Formulas give parameters as expressions of others.
 	Formulas []Formula
 	With     []string // the costly columns to compute; each brings its _error column
+	// Repeat, unless it is 0, is how many samples are taken of each point.
+	Repeat int64
 	// Repeatability is found by the engine, and is no part of the sweep's ID.
 	Repeatability Repeatability
 	Refinement    Refinement
@@ -49,7 +51,7 @@ type Setting struct {
 // Sweep is a checked Spec. It is read-only, and safe for concurrent use.
 type Sweep struct {
 	Kernel *kernel.Description
-	// Spec is what New was given: New(Kernel, Spec) gives this sweep again.
+	// Spec is what New was given: New(Plain().Kernel, Spec) gives this sweep again.
 	Spec Spec
 	// Fixed holds the values and defaults that all points share. Parameters that vary are not Set in it.
 	Fixed kernel.Point
@@ -60,6 +62,8 @@ type Sweep struct {
 
 	// derived holds the formulas that depend on an axis, each after those that it reads.
 	derived []derived
+	// plain is nil unless the sweep is repeated.
+	plain *Sweep
 
 	points int64
 	blocks layout
@@ -69,6 +73,7 @@ type Sweep struct {
 // New checks spec against a kernel. An error about one parameter is a *ParamError.
 func New(d *kernel.Description, spec Spec) (*Sweep, error) {
 	s := &Sweep{Kernel: d, Spec: spec, Fixed: make(kernel.Point, len(d.Params)), Axes: slices.Clone(spec.Axes)}
+	s.Spec.Repeat = 0
 	for _, step := range []func() error{s.checkNames, s.fixValues, s.prepareAxes, s.prepareFormulas, s.chooseColumns, s.checkRefinement} {
 		if err := step(); err != nil {
 			return nil, err
@@ -76,6 +81,9 @@ func New(d *kernel.Description, spec Spec) (*Sweep, error) {
 	}
 	s.blocks = s.layOut()
 	s.id = s.identify()
+	if spec.Repeat != 0 {
+		return s.repeated(spec.Repeat)
+	}
 	return s, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/phasescan/phasescan/coordinator/boundary"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
+	"github.com/phasescan/phasescan/core/repeats"
 	"github.com/phasescan/phasescan/core/table"
 	"github.com/phasescan/phasescan/results/lines"
 )
@@ -91,18 +92,21 @@ func Sweep(tb testing.TB, k *kernel.Kernel, axes ...grid.Axis) *Run {
 // Solve answers one round of refinement.
 func (r *Run) Solve(ctx context.Context, _ int, points []kernel.Point) (*grid.Rows, error) {
 	r.Rounds, r.Extra = r.Rounds+1, r.Extra+len(points)
-	return r.driver.Solve(ctx, grid.Task{Points: points})
+	return repeats.Solve(ctx, r.Sweep(), points, func(ctx context.Context, list []kernel.Point) (*grid.Rows, error) {
+		return r.driver.Solve(ctx, grid.Task{Points: list})
+	})
 }
 
 // Refine finds the lines of a finished run, and keeps them in its table.
 func (r *Run) Refine(tb testing.TB) []lines.Curve {
 	tb.Helper()
-	found, err := boundary.Find(tb.Context(), r, r.Solve)
+	merged := repeats.Merge(r)
+	found, err := boundary.Find(tb.Context(), merged, r.Solve)
 	if err != nil {
 		tb.Fatal(err)
 	}
 	r.Lines, r.Note = found.CSV, found.Note
-	curves, err := lines.Parse(r.Sweep(), r.Lines)
+	curves, err := lines.Parse(merged.Sweep(), r.Lines)
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -25,6 +25,7 @@ type Draft struct {
 	kernelLine int
 	entries    []entry
 	with       []*yaml.Node
+	repeat     *yaml.Node
 	precision  *yaml.Node
 	plane      []*yaml.Node
 	zips       [][]*yaml.Node
@@ -66,6 +67,9 @@ func (d *Draft) Resolve(kernels []*kernel.Description, with ...string) (*grid.Sw
 		return nil, err
 	}
 	if spec.Refinement, err = d.resolveRefinement(k); err != nil {
+		return nil, err
+	}
+	if spec.Repeat, err = d.resolveRepeat(); err != nil {
 		return nil, err
 	}
 	if err := d.addPoints(&spec, k); err != nil {

@@ -14,6 +14,8 @@ import (
 // Format returns s as a sweep file that gives s again, with its defaults spelled
 // out and with the versions of its kernel and of the program. A table of points belongs beside it: see WritePoints.
 func Format(s *grid.Sweep, programVersion string) []byte {
+	repeat := s.Spec.Repeat
+	s = s.Plain()
 	out := fmt.Appendf(nil, "kernel: %s\nparameters:\n", s.Kernel.Name)
 	var zips []string
 	for _, a := range s.Axes {
@@ -62,6 +64,9 @@ func Format(s *grid.Sweep, programVersion string) []byte {
 	}
 	if HasPoints(s) {
 		out = fmt.Appendf(out, "points: %s\n", PointsFile)
+	}
+	if repeat > 0 {
+		out = fmt.Appendf(out, "repeat: %d\n", repeat)
 	}
 	if len(s.Spec.With) > 0 {
 		out = fmt.Appendf(out, "with: [%s]\n", strings.Join(s.Spec.With, ", "))

@@ -190,10 +190,14 @@ func (c *pointsColumn) parse(text string) (kernel.Value, error) {
 }
 
 // HasPoints reports whether s has a table of points.
-func HasPoints(s *grid.Sweep) bool { return len(s.Axes) > 0 && s.Axes[0].IsTable() }
+func HasPoints(s *grid.Sweep) bool {
+	axes := s.Plain().Axes
+	return len(axes) > 0 && axes[0].IsTable()
+}
 
 // WritePoints writes the table of points of s, as a file that gives it again.
 func WritePoints(w io.Writer, s *grid.Sweep) error {
+	s = s.Plain()
 	members := s.Axes[0].Members
 	out, record := csv.NewWriter(bufio.NewWriterSize(w, 1<<16)), make([]string, len(members))
 	for i, m := range members {

@@ -35,7 +35,7 @@ func ParseYAML(name string, data []byte) (*Draft, error) {
 	if root == nil || root.Kind != yaml.MappingNode {
 		return nil, d.errorf(0, fileShape)
 	}
-	sections, err := fields(root, "kernel", "parameters", "zip", "points", "precision", "plane", "with", "versions")
+	sections, err := fields(root, "kernel", "parameters", "zip", "points", "repeat", "precision", "plane", "with", "versions")
 	if err != nil {
 		return nil, d.errorf(lineOf(err, 0), "%w; %s", err, fileShape)
 	}
@@ -50,6 +50,7 @@ func ParseYAML(name string, data []byte) (*Draft, error) {
 			d.with = with.Content
 		}
 	}
+	d.repeat = sections["repeat"]
 	d.readRefinement(sections["precision"], sections["plane"])
 	d.readZip(sections["zip"])
 	switch n := sections["points"]; {

@@ -135,6 +135,9 @@ func resultFields(s *grid.Sweep) []field {
 	var all []field
 	for c := range s.Fields() {
 		f := field{name: c.Name, kind: kinds[c.Type], levels: table.Levels(c.Column), cells: columnCells(c.First), length: c.Length}
+		if samples, failed := s.Counts(); s.Spec.Repeat > 0 && (c.Name == samples || c.Name == failed) {
+			f.kind = integer
+		}
 		if c.Length > 0 {
 			var cells []float64
 			f.cells = func(b *table.Batch) []float64 {

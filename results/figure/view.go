@@ -44,20 +44,21 @@ func New(ctx context.Context, t table.Table, o Options) (*Figure, error) {
 	if v.landscapes != nil {
 		views = append(views, v.landscapes)
 	}
-	s := &sheet{title: v.title()}
-	if o.Title != nil {
-		s.title = *o.Title
-	}
+	s, counted := &sheet{title: v.title()}, countSamples(t)
 	if v.family != nil {
-		if err := v.addFamily(ctx, t, s); err != nil {
-			return nil, err
-		}
-		return s.compose(), nil
+		err = v.addFamily(ctx, counted, s)
+	} else {
+		err = load(ctx, counted, views)
 	}
-	if err := load(ctx, t, views); err != nil {
+	if err != nil {
 		return nil, err
 	}
+	if s.title += counted.remark(); o.Title != nil {
+		s.title = *o.Title
+	}
 	switch {
+	case v.family != nil:
+		return s.compose(), nil
 	case v.x == nil:
 		return v.listing(s.title), nil
 	case v.scatter != nil:

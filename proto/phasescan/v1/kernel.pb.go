@@ -1012,6 +1012,7 @@ func (x *Doubles) GetValues() []float64 {
 }
 
 // Point holds a value for each of the kernel's parameters, in their order.
+// In a repeated sweep the number of the sample follows, counted from 1, and `seed` is that sample's own.
 type Point struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Values        []*Value               `protobuf:"bytes,1,rep,name=values,proto3" json:"values,omitempty"`
@@ -2303,7 +2304,9 @@ type SweepSpec_Axis struct {
 	// Parameters whose values move together. An axis that has them has nothing else.
 	Members []*SweepSpec_Axis `protobuf:"bytes,7,rep,name=members,proto3" json:"members,omitempty"`
 	// In a member, the values of a table of points, or else their positions in `values`.
-	Column        []float64 `protobuf:"fixed64,8,rep,packed,name=column,proto3" json:"column,omitempty"`
+	Column []float64 `protobuf:"fixed64,8,rep,packed,name=column,proto3" json:"column,omitempty"`
+	// How many samples are taken of each point. An axis that has this has nothing else but a name, and stands anywhere.
+	Repeat        int64 `protobuf:"varint,9,opt,name=repeat,proto3" json:"repeat,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2392,6 +2395,13 @@ func (x *SweepSpec_Axis) GetColumn() []float64 {
 		return x.Column
 	}
 	return nil
+}
+
+func (x *SweepSpec_Axis) GetRepeat() int64 {
+	if x != nil {
+		return x.Repeat
+	}
+	return 0
 }
 
 // Streak is the same fault on consecutive rows.
@@ -2647,7 +2657,7 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\aDoubles\x12\x16\n" +
 	"\x06values\x18\x01 \x03(\x01R\x06values\"4\n" +
 	"\x05Point\x12+\n" +
-	"\x06values\x18\x01 \x03(\v2\x13.phasescan.v1.ValueR\x06values\"\xdc\x05\n" +
+	"\x06values\x18\x01 \x03(\v2\x13.phasescan.v1.ValueR\x06values\"\xf4\x05\n" +
 	"\tSweepSpec\x125\n" +
 	"\x05fixed\x18\x01 \x03(\v2\x1f.phasescan.v1.SweepSpec.SettingR\x05fixed\x120\n" +
 	"\x04axes\x18\x02 \x03(\v2\x1c.phasescan.v1.SweepSpec.AxisR\x04axes\x12!\n" +
@@ -2661,7 +2671,7 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x13.phasescan.v1.ValueR\x05value\x12\x1e\n" +
 	"\n" +
 	"expression\x18\x03 \x01(\tR\n" +
-	"expression\x1a\xe9\x01\n" +
+	"expression\x1a\x81\x02\n" +
 	"\x04Axis\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x06values\x18\x02 \x03(\v2\x13.phasescan.v1.ValueR\x06values\x12\x14\n" +
@@ -2670,7 +2680,8 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\x05count\x18\x05 \x01(\x03R\x05count\x12\x10\n" +
 	"\x03log\x18\x06 \x01(\bR\x03log\x126\n" +
 	"\amembers\x18\a \x03(\v2\x1c.phasescan.v1.SweepSpec.AxisR\amembers\x12\x16\n" +
-	"\x06column\x18\b \x03(\x01R\x06column\"f\n" +
+	"\x06column\x18\b \x03(\x01R\x06column\x12\x16\n" +
+	"\x06repeat\x18\t \x01(\x03R\x06repeat\"f\n" +
 	"\rRepeatability\x12\x1d\n" +
 	"\x19REPEATABILITY_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13REPEATABILITY_EXACT\x10\x01\x12\x1d\n" +

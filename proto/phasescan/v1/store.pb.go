@@ -473,8 +473,10 @@ type StoreRecord_Boundaries struct {
 	Refined bool                   `protobuf:"varint,2,opt,name=refined,proto3" json:"refined,omitempty"`
 	Attempt uint32                 `protobuf:"varint,3,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	// Why the file is empty or incomplete, if it is.
-	Note          string      `protobuf:"bytes,4,opt,name=note,proto3" json:"note,omitempty"`
-	Refinement    *Refinement `protobuf:"bytes,5,opt,name=refinement,proto3" json:"refinement,omitempty"`
+	Note       string      `protobuf:"bytes,4,opt,name=note,proto3" json:"note,omitempty"`
+	Refinement *Refinement `protobuf:"bytes,5,opt,name=refinement,proto3" json:"refinement,omitempty"`
+	// The repeats that the sweep had, since it may be given more.
+	Repeat        int64 `protobuf:"varint,6,opt,name=repeat,proto3" json:"repeat,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -542,6 +544,13 @@ func (x *StoreRecord_Boundaries) GetRefinement() *Refinement {
 		return x.Refinement
 	}
 	return nil
+}
+
+func (x *StoreRecord_Boundaries) GetRepeat() int64 {
+	if x != nil {
+		return x.Repeat
+	}
+	return 0
 }
 
 // Written lists the files that coordinators wrote beside the store. No others may be replaced or deleted.
@@ -672,8 +681,7 @@ var File_phasescan_v1_store_proto protoreflect.FileDescriptor
 
 const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\n" +
-	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\xf2\n" +
-	"\n" +
+	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\x8a\v\n" +
 	"\vStoreRecord\x12:\n" +
 	"\x06header\x18\x01 \x01(\v2 .phasescan.v1.StoreRecord.HeaderH\x00R\x06header\x127\n" +
 	"\x05shard\x18\x02 \x01(\v2\x1f.phasescan.v1.StoreRecord.ShardH\x00R\x05shard\x124\n" +
@@ -709,7 +717,7 @@ const file_phasescan_v1_store_proto_rawDesc = "" +
 	"files_owed\x18\x04 \x01(\bR\tfilesOwed\x128\n" +
 	"\n" +
 	"refinement\x18\x05 \x01(\v2\x18.phasescan.v1.RefinementR\n" +
-	"refinement\x1a\xa0\x01\n" +
+	"refinement\x1a\xb8\x01\n" +
 	"\n" +
 	"Boundaries\x12\x10\n" +
 	"\x03csv\x18\x01 \x01(\fR\x03csv\x12\x18\n" +
@@ -718,7 +726,8 @@ const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\x04note\x18\x04 \x01(\tR\x04note\x128\n" +
 	"\n" +
 	"refinement\x18\x05 \x01(\v2\x18.phasescan.v1.RefinementR\n" +
-	"refinement\x1a\xbf\x01\n" +
+	"refinement\x12\x16\n" +
+	"\x06repeat\x18\x06 \x01(\x03R\x06repeat\x1a\xbf\x01\n" +
 	"\aWritten\x12<\n" +
 	"\x05files\x18\x01 \x03(\v2&.phasescan.v1.StoreRecord.Written.FileR\x05files\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x1ad\n" +

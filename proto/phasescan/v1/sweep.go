@@ -51,6 +51,10 @@ func EncodeSpec(s grid.Spec) *SweepSpec {
 	for _, f := range s.Formulas {
 		m.Fixed = append(m.Fixed, &SweepSpec_Setting{Name: f.Name, Expression: f.Expression})
 	}
+	// Likewise, a reader that knows no repeats refuses an axis without values.
+	if s.Repeat != 0 {
+		m.Axes = append(m.Axes, &SweepSpec_Axis{Name: "repeat", Repeat: s.Repeat})
+	}
 	return m
 }
 
@@ -80,8 +84,15 @@ func decodeAxis(m *SweepSpec_Axis) grid.Axis {
 
 // Decode returns the spec, which grid.New checks.
 func (m *SweepSpec) Decode() grid.Spec {
-	s := grid.Spec{With: m.GetWithColumns(), Repeatability: grid.Repeatability(m.GetRepeatability()), Axes: each(m.GetAxes(), decodeAxis)}
+	s := grid.Spec{With: m.GetWithColumns(), Repeatability: grid.Repeatability(m.GetRepeatability())}
 	s.Refinement = m.GetRefinement().Decode()
+	for _, a := range m.GetAxes() {
+		if a.GetRepeat() != 0 && s.Repeat == 0 {
+			s.Repeat = a.GetRepeat()
+		} else {
+			s.Axes = append(s.Axes, decodeAxis(a))
+		}
+	}
 	for _, f := range m.GetFixed() {
 		if f.GetExpression() != "" {
 			s.Formulas = append(s.Formulas, grid.Formula{Name: f.GetName(), Expression: f.GetExpression()})
@@ -94,7 +105,7 @@ func (m *SweepSpec) Decode() grid.Spec {
 
 // EncodeSweep returns the message of s.
 func EncodeSweep(s *grid.Sweep) *Sweep {
-	return &Sweep{Kernel: EncodeDescription(s.Kernel), Spec: EncodeSpec(s.Spec)}
+	return &Sweep{Kernel: EncodeDescription(s.Plain().Kernel), Spec: EncodeSpec(s.Spec)}
 }
 
 // Decode checks and returns the sweep.

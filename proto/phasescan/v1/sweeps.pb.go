@@ -552,7 +552,7 @@ type SweepStatus struct {
 	KernelVersion string                 `protobuf:"bytes,3,opt,name=kernel_version,json=kernelVersion,proto3" json:"kernel_version,omitempty"`
 	State         SweepState             `protobuf:"varint,4,opt,name=state,proto3,enum=phasescan.v1.SweepState" json:"state,omitempty"`
 	Reason        string                 `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
-	// The size of the grid.
+	// The size of the grid, times its repeats if it has any. The other counts are then of samples too.
 	Points  int64 `protobuf:"varint,6,opt,name=points,proto3" json:"points,omitempty"`
 	Ok      int64 `protobuf:"varint,7,opt,name=ok,proto3" json:"ok,omitempty"`
 	Outside int64 `protobuf:"varint,8,opt,name=outside,proto3" json:"outside,omitempty"`
@@ -1180,7 +1180,9 @@ type ReadRowsRequest struct {
 	// With 0, as many as fit. A page may hold fewer than asked: it stays under 4 MB.
 	MaxRows int64 `protobuf:"varint,3,opt,name=max_rows,json=maxRows,proto3" json:"max_rows,omitempty"`
 	// Axes, result columns and "error", by name. Empty for all of them.
-	Columns       []string `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []string `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	// For a repeated sweep, gives a row for each sample in place of the means: sample 1 of every point, then sample 2, and so on.
+	Samples       bool `protobuf:"varint,5,opt,name=samples,proto3" json:"samples,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1241,6 +1243,13 @@ func (x *ReadRowsRequest) GetColumns() []string {
 		return x.Columns
 	}
 	return nil
+}
+
+func (x *ReadRowsRequest) GetSamples() bool {
+	if x != nil {
+		return x.Samples
+	}
+	return false
 }
 
 type ReadRowsResponse struct {
@@ -1716,12 +1725,13 @@ const file_phasescan_v1_sweeps_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"Q\n" +
 	"\x10GetSweepResponse\x12)\n" +
 	"\x05sweep\x18\x01 \x01(\v2\x13.phasescan.v1.SweepR\x05sweep\x12\x12\n" +
-	"\x04yaml\x18\x02 \x01(\tR\x04yaml\"s\n" +
+	"\x04yaml\x18\x02 \x01(\tR\x04yaml\"\x8d\x01\n" +
 	"\x0fReadRowsRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
 	"\tfirst_row\x18\x02 \x01(\x03R\bfirstRow\x12\x19\n" +
 	"\bmax_rows\x18\x03 \x01(\x03R\amaxRows\x12\x18\n" +
-	"\acolumns\x18\x04 \x03(\tR\acolumns\"\xa5\x02\n" +
+	"\acolumns\x18\x04 \x03(\tR\acolumns\x12\x18\n" +
+	"\asamples\x18\x05 \x01(\bR\asamples\"\xa5\x02\n" +
 	"\x10ReadRowsResponse\x12?\n" +
 	"\acolumns\x18\x01 \x03(\v2%.phasescan.v1.ReadRowsResponse.ColumnR\acolumns\x123\n" +
 	"\bstatuses\x18\x02 \x03(\x0e2\x17.phasescan.v1.RowStatusR\bstatuses\x12\x1a\n" +

@@ -45,10 +45,13 @@ def describe_params(kernel: Kernel) -> list[Fields]:
         if argument.kind not in (argument.POSITIONAL_OR_KEYWORD, argument.KEYWORD_ONLY):
             raise TypeError(f"{kernel.name} must take {argument.name} as one named argument")
     hints = typing.get_type_hints(kernel.function)
+    # Both seeds come from the sweep's one parameter, seed.
+    seeds = [name for name in ("seed", "sample_seed") if name in arguments]
+    seed = _seed([arguments[name].default for name in seeds])
     return [
-        _seed(argument.default) if name == "seed" else _param(argument, hints.get(name), kernel.params.get(name, Param()))
+        seed if name in seeds else _param(argument, hints.get(name), kernel.params.get(name, Param()))
         for name, argument in arguments.items()
-        if name != "progress"
+        if name not in ("progress", *seeds[1:])
     ]
 
 
@@ -64,13 +67,13 @@ def _column(column: Column) -> Fields:
     return fields
 
 
-def _seed(default: object) -> Fields:
+def _seed(defaults: list[object]) -> Fields:
     return {
         "name": "seed",
         "help": "each point's random stream is drawn from it",
         "shape": "SHAPE_INTEGER",
         "range": {"min": 0},
-        "default_value": {"number": int(default) if isinstance(default, numbers.Integral) else 0},
+        "default_value": {"number": next((int(x) for x in defaults if isinstance(x, numbers.Integral)), 0)},
     }
 
 

@@ -28,7 +28,8 @@ class Solver:
         self._kernel, self._pulse = kernel, pulse
         self._generators, self._watcher, self._signals = generators, watcher, signals
         self._params = [(str(p["name"]), p["shape"] == "SHAPE_INTEGER") for p in describe_params(kernel)]
-        self._extra = {"progress": self._progress} if "progress" in inspect.signature(kernel.function).parameters else {}
+        self._takes = frozenset(inspect.signature(kernel.function).parameters)
+        self._extra = {"progress": self._progress} if "progress" in self._takes else {}
         self._blank = [math.nan] * (sum(column.length or 1 for column in kernel.columns) + 1)
 
     def solve(self, task: KernelTask) -> Fields:
@@ -93,9 +94,15 @@ class Solver:
             elif kind:
                 arguments[name] = value.word or list(value.list.values)
         if starts_batch or self._generators.used or "seed" in arguments:
-            key = hashlib.sha256(repr(sorted(arguments.items())).encode()).digest()
+            identity = sorted(arguments.items())
+            # The number of the sample follows the parameters. A seed tells the samples apart without it.
+            if "seed" not in arguments and len(point.values) > len(self._params) and point.values[-1].number > 1:
+                identity.append(("", point.values[-1].number))
+            key = hashlib.sha256(repr(identity).encode()).digest()
             self._generators.seed(key, unused_too=starts_batch)
-            if "seed" in arguments:
+            if "sample_seed" in self._takes:
+                arguments["sample_seed"] = arguments.pop("seed")
+            if "seed" in self._takes:
                 arguments["seed"] = int.from_bytes(key[:SEED_BYTES], "big")
         return arguments
 
