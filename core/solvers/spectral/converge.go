@@ -24,11 +24,17 @@ func (c *corrector) converge(n *sample, aim, tolerance float64) (FixedPoint, err
 		margin := min(10*tolerance/overlapError, math.Sqrt(0.1*aim/curvature)/fromIteration)
 		// These estimates are linear, so they need a small error in the gain.
 		good := margin >= 1 && (gainError < 1e-3 || n.rootError > 0) || max(math.Abs(n.excess), residual) <= c.rounding
-		if good && c.sides[0].isDistribution(n.shape) {
-			f := c.observe(c.state, c.image)
-			f.OverlapError = overlapError + along*fromMesh + overlap*n.noise
-			f.InformationError += curvature * (fromIteration*fromIteration + fromMesh*fromMesh)
-			return f, nil
+		if good {
+			negative := c.sides[0].negativeShare(n.shape)
+			if spurious := spuriousError * overlap * negative * negative; negative < mostNegative && spurious < aim/2 {
+				f := c.observe(c.state, c.image)
+				f.OverlapError = overlapError + along*fromMesh + overlap*n.noise + 10*spurious
+				f.InformationError += curvature*(fromIteration*fromIteration+fromMesh*fromMesh) + spurious
+				return f, nil
+			}
+			if residual < convergedShape*negative*min(1, c.relaxationRate(n.q))/c.amplification() {
+				return FixedPoint{}, errNotDistribution
+			}
 		}
 		gainSlope, linearRange := n.gainSlope, n.linearRange()
 		accuracy := min(max(1e-4, 0.1*margin), searchAccuracy*min(1, math.Abs(gainSlope)/min(n.q, 1)))

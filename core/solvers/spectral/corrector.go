@@ -14,6 +14,7 @@ type sample struct {
 	excess    float64 // gain − 1
 	gainSlope float64 // q·d(gain)/dq
 	noise     float64 // the mesh's error in the gain
+	source    float64 // the part of the gain that needs no informed neighbour
 	shape     []float64
 	tangent   []float64 // q·d(shape)/dq
 	root      bool
@@ -37,8 +38,11 @@ func (n *sample) move(q float64) {
 // step is Newton's change in q toward gain 1.
 func (n *sample) step() float64 { return -n.q * n.excess / n.gainSlope }
 
-// linearRange is the distance from a root within which the gain is nearly linear.
-func (n *sample) linearRange() float64 { return min(n.q, math.Abs(n.gainSlope)*max(1, n.q/4, 0.1/n.q)) }
+// linearRange is the distance from a root within which the gain is nearly linear. The gain curves
+// as the map saturates, and as the source's share of it falls.
+func (n *sample) linearRange() float64 {
+	return min(n.q, math.Abs(n.gainSlope)*min(max(1, n.q/4, 0.1/n.q), n.q/(2*n.source)))
+}
 
 const (
 	// mostSteps ends a Newton iteration that goes nowhere. A hard shape takes about 20.
@@ -67,13 +71,16 @@ type corrector struct {
 	residual, rhs, change []float64
 	saved                 []float64 // the shape before the last Newton step
 	gain                  float64
+	source                float64 // the strength of the map of no information
 }
 
 func (c *corrector) build(model *Model, m *mesh, a *arena) {
 	c.operator.build(model, m, a)
 	for _, v := range []*[]float64{&c.state, &c.image, &c.residual, &c.rhs, &c.change, &c.saved} {
-		*v = a.take(c.width)
+		*v = a.zeros(c.width)
 	}
+	c.apply(c.image, c.state)
+	c.source = max(0, c.image[0])
 }
 
 // sampleAt returns a sample with this state, not yet measured.
@@ -96,7 +103,7 @@ func (c *corrector) gaussian() []float64 {
 func (c *corrector) measure(n *sample) float64 {
 	c.apply(c.image, vec.ScaleTo(c.state, n.q, n.shape))
 	c.gain = c.image[0] / n.q
-	n.excess, n.noise = c.gain-1, c.noise()
+	n.excess, n.noise, n.source = c.gain-1, c.noise(), c.source/n.q
 	vec.ScaleTo(c.residual, 1/c.image[0], c.image)
 	vec.AddScaled(c.residual, -1, n.shape)
 	c.residual[0] = 0

@@ -190,11 +190,14 @@ func (t *tracer) solveShape(n *sample) error {
 	if err := t.approach(n, searchAccuracy); err != nil {
 		return err
 	}
+	before := math.Inf(1)
 	for i := range mostSteps {
+		// At a weak contrast, rounding can stop the residual before it makes up for the amplification.
 		residual := t.measure(n)
-		if i > 0 && residual < max(curveTolerance/t.amplification(), t.rounding) {
+		if i > 0 && (residual < max(curveTolerance/t.amplification(), t.rounding) || residual < curveTolerance && residual > before/2) {
 			return nil
 		}
+		before = residual
 		if _, taken := t.correct(n, turningTolerance, residual); !taken {
 			break
 		}

@@ -104,3 +104,44 @@ func TestThresholdsOutsideTheRangeOrContinuous(t *testing.T) {
 		}
 	}
 }
+
+// With a weak source, the uninformed branch ends in a narrow fold.
+func TestSolveAgreesBesideTheEndOfTheUninformedBranch(t *testing.T) {
+	var s Solver
+	check := func(p float64, rates [2][2]float64, revealed float64) {
+		family := inTime(revealing(FromRates(p, rates, 1), revealed))
+		got, err := s.Thresholds(family, 2e-5, 2)
+		if err != nil {
+			t.Errorf("%v: %v", family(1), err)
+		}
+		if !(got.Algorithmic > (1+1e-5)*got.Spinodal) {
+			return // the source has closed the window
+		}
+		below, above := family(got.Algorithmic*(1-1e-6)), family(got.Algorithmic*(1+1e-6))
+		if before, after := solve(t, &s, below), solve(t, &s, above); len(before) != 2 || len(after) != 1 {
+			t.Errorf("%v: found %d fixed points before the fold and %d after it", below, len(before), len(after))
+		}
+	}
+	check(0.047916133146946406, [2][2]float64{{11.494270001392668, 2.3742257981512482}, {2.3742257981512482, 2.8360493065496426}}, 0)
+	eachDraw(15, 0.0005, func(d draws) {
+		p := d.logBetween(0.01, 0.15)
+		m := newModel(1, d.logBetween(0.05, 0.8)*(1-p)/p, 1, p, true)
+		between := m.rate(0, m.Labels[1])
+		check(p, [2][2]float64{{m.rate(0, m.Labels[0]), between}, {between, m.rate(1, m.Labels[1])}}, d.logBetween(1e-6, 1e-3))
+	})
+}
+
+func TestCurveReachesAWeakContrast(t *testing.T) {
+	family := func(contrast float64) *Model {
+		rates := [2][2]float64{{2.1 + 22.8*contrast, 2.1 - 0.08*contrast}, {2.1 - 0.08*contrast, 2.1}}
+		return revealing(FromRates(0.0035, rates, 30), 0.03)
+	}
+	curve, err := new(Solver).Curve(family, 5e-5, 0.5)
+	if err != nil {
+		t.Fatal(err)
+	}
+	point := curve[len(curve)/2]
+	if want := best(t, family(point.Control)); math.Abs(point.Overlaps[0]-want.Overlaps[0]) > point.OverlapError+want.OverlapError {
+		t.Errorf("at %g the curve has the overlap %g, want %g", point.Control, point.Overlaps[0], want.Overlaps[0])
+	}
+}

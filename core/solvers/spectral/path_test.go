@@ -68,9 +68,8 @@ func TestANegativeMassIsNotADistribution(t *testing.T) {
 // Borel's distribution. Here Newton's method can take a spurious root at a single frequency.
 func TestDisconnectedCommunitiesMatchTheSizesOfComponents(t *testing.T) {
 	var s Solver
-	eachDraw(14, 0.01, func(d draws) {
-		p := 0.5 + d.logBetween(0.01, 0.2)
-		m := newModel(1, 1, 1, p, false).withSNR(1 + d.offset())
+	check := func(p, time float64) {
+		m := newModel(1, 1, time, p, false)
 		want := 1.0
 		for n, term := 1.0, 1.0; term > 1e-14; n++ {
 			logFactorial, _ := math.Lgamma(n + 1)
@@ -82,6 +81,11 @@ func TestDisconnectedCommunitiesMatchTheSizesOfComponents(t *testing.T) {
 		if found := solve(t, &s, m); len(found) != 1 || math.Abs(found[0].Overlaps[0]-want) > found[0].OverlapError+1e-10 {
 			t.Errorf("%v: found %+v, want the overlap %.10f", m, found, want)
 		}
+	}
+	check(0.5417981253095956, 1.0141245436705066) // a ripple of the default mesh resonates here
+	eachDraw(14, 0.01, func(d draws) {
+		p := 0.5 + d.logBetween(0.01, 0.2)
+		check(p, newModel(1, 1, 1, p, false).withSNR(1+d.offset()).T)
 	})
 }
 

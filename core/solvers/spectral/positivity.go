@@ -1,6 +1,7 @@
 package spectral
 
 import (
+	"errors"
 	"math"
 
 	"github.com/phasescan/phasescan/core/vec"
@@ -12,9 +13,17 @@ import (
 // since up to a positive factor it is the fall in the chance of a wrong guess at prior log-odds −2h (the statistical
 // information of DeGroot, Ann. Math. Statist. 33, 404, 1962). That catches a smooth region of negative mass.
 
-// mostNegative is the share of negative mass that a shape may have. Among random models, converged
-// distributions have up to 0.002 from the mesh's error, and spurious solutions 0.09 or more.
-const mostNegative = 0.02
+const (
+	// mostNegative is the share of negative mass that a shape may have. Among random models, converged
+	// distributions have up to 0.002 from the mesh's error, and spurious solutions 0.09 or more.
+	mostNegative = 0.02
+	// spuriousError bounds the error in the mutual information, and a tenth of that in the overlap, over the overlap
+	// times the square of that share. Beside a zero rate, a ripple of the mesh can resonate and so exceed its other
+	// bounds. This is three times what the overlap needs against the exact solution for disconnected communities.
+	spuriousError = 3
+)
+
+var errNotDistribution = errors.New("the solution on this mesh is not a probability distribution")
 
 // admit moves the next shape of n within the bound on |χ|, and reports whether it may then replace
 // the present one: if it is a probability distribution, or not much further from being one.

@@ -68,7 +68,8 @@ func (s *search) run(tolerance float64) ([]sample, error) {
 // each moved outward a little, so that no root lies at an end.
 func (s *search) bracket() error {
 	var low sample
-	if s.apply(s.image, s.arena.zeros(s.width)); s.image[0] > leastStrength {
+	if s.source > leastStrength {
+		s.apply(s.image, s.arena.zeros(s.width))
 		low = s.sampleAt(s.image)
 		low.q *= 0.9
 		if err := s.place(&low, 0, math.Inf(1)); err != nil {

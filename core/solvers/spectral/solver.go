@@ -106,7 +106,7 @@ func (s *Solver) solveOnMeshes(m *Model, tolerance float64) error {
 		if aim == leastError {
 			return err
 		}
-		aim, soft = max(leastError, aim/refinement), soft || errors.Is(err, errNoConvergence)
+		aim, soft = max(leastError, aim/refinement), soft || errors.Is(err, errNoConvergence) || errors.Is(err, errNotDistribution)
 	}
 	if tolerance > tieTolerance && s.tied() {
 		found, best := slices.Clone(s.found), s.best
