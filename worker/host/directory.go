@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -134,11 +133,15 @@ func (o Options) ReportFiles(folder string) {
 	}
 }
 
-var missingFile = regexp.MustCompile(`(?i)no such file|FileNotFound|(cannot|can't|could not|unable to) open|: not found|exit status 127`)
+// missingFilePhrases are how runtimes, libraries and shells say that a file is missing, in lower case.
+var missingFilePhrases = []string{
+	"no such file", "filenotfound", "cannot open", "can't open", "could not open", "unable to open", ": not found", "exit status 127",
+}
 
 // explainMissingFile adds the likely cause to a message about a file that a model could not find.
 func explainMissingFile(message string) string {
-	if !missingFile.MatchString(message) {
+	lower := strings.ToLower(message)
+	if !slices.ContainsFunc(missingFilePhrases, func(phrase string) bool { return strings.Contains(lower, phrase) }) {
 		return message
 	}
 	return message + "\nEach process of a plugin has a working directory of its own. Before the first point, it gets copies " +

@@ -73,7 +73,7 @@ def _seed(defaults: list[object]) -> Fields:
         "help": "each point's random stream is drawn from it",
         "shape": "SHAPE_INTEGER",
         "range": {"min": 0},
-        "default_value": {"number": next((int(x) for x in defaults if isinstance(x, numbers.Integral)), 0)},
+        "default_value": {"number": next((max(int(x), 0) for x in defaults if isinstance(x, numbers.Integral)), 0)},
     }
 
 

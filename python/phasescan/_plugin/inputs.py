@@ -156,7 +156,12 @@ class Watcher:
 
     def _on_write(self, name: str, appending: bool) -> None:
         real = os.path.realpath(name)
-        if self._in_call() and not self._is_private(real):
+        if is_within(real, WORKING_DIRECTORY):
+            # The model may count on a folder for its output that exists where phasescan started.
+            folder = os.path.dirname(real)
+            if os.path.isdir(os.path.join(START_DIRECTORY, os.path.relpath(folder, WORKING_DIRECTORY))):
+                os.makedirs(folder, exist_ok=True)
+        elif self._in_call() and not self._is_private(real):
             if real in self._versioned:
                 self._refuse(f"the model writes to {real}, which is one of its inputs. Write to another file")
             elif not appending and not _is_library_setting(real):
