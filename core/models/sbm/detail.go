@@ -85,13 +85,13 @@ func (p *path) curvePoint(u estimate, b branch, stable bool) curvePoint {
 }
 
 // curveTables gives the whole curve of fixed points, whose free energy is the wavefront of the paper's Theorem 1.1, and a plot of its overlap.
-func curveTables(along *control, curve []curvePoint) []kernel.Detail {
-	axis := kernel.Series{Name: along.param, Symbol: along.symbol}
+func curveTables(along axis, curve []curvePoint) []kernel.Detail {
+	control := kernel.Series{Name: along.param, Symbol: along.symbol}
 	plot := kernel.Detail{Name: "branches", Title: "Normalised overlap of every fixed point", Series: []kernel.Series{
-		axis, {Name: "stable", Symbol: "stable"}, {Name: "unstable", Symbol: "unstable"},
+		control, {Name: "stable", Symbol: "stable"}, {Name: "unstable", Symbol: "unstable"},
 	}}
 	table := kernel.Detail{Name: "curve", Title: "The curve of fixed points", Style: kernel.Hidden, Series: []kernel.Series{
-		axis, {Name: "stable"}, {Name: "overlap_normalised"}, {Name: mutualInformation.Name}, {Name: freeEnergy.Name},
+		control, {Name: "stable"}, {Name: "overlap_normalised"}, {Name: mutualInformation.Name}, {Name: freeEnergy.Name},
 	}}
 	if slices.ContainsFunc(curve, func(p curvePoint) bool { return p.control.Error > 0 }) {
 		table.Series = append(table.Series, kernel.Series{Name: along.param + "_error"})

@@ -73,7 +73,7 @@ func TestReplicasOfTheSpinArrayHaveTheOverlap(t *testing.T) {
 		o.near("overlap", floats.Dot(spins["replica_1"], spins["replica_2"])/sites, 4/math.Sqrt(sites))
 	}
 	for model, guess := range map[string]float64{
-		"sbm-general sizes=[0.25,0.75] rates=[[10,4],[4,1]]":                   0.25*0.25 + 0.75*0.75,
+		"sbm-general sizes=[0.25,0.75] rates=[[10,4],[4,1]]":        0.25*0.25 + 0.75*0.75,
 		"potts q=3 c=4 epsilon=0.1 degrees=regular population=6000": 1.0 / 3,
 	} {
 		o, spins := sample(model)

@@ -5,6 +5,9 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/phasescan/phasescan/core/grid"
+	"github.com/phasescan/phasescan/core/kernel"
 )
 
 func TestBadInputIsRefusedWithItsCause(t *testing.T) {
@@ -48,6 +51,22 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 		if _, _, _, err := prepare(args); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want a message with %q", args, err, want)
 		}
+	}
+}
+
+func TestABadPointAfterTheFirstFailsWithItsCause(t *testing.T) {
+	k, sweep, _, err := prepare("sbm-general sizes=[0.5,0.5] rates=[[3,1],[1,3]]")
+	if err != nil {
+		t.Fatal(err)
+	}
+	point := sweep.Point(0, nil)
+	point[k.Param("sizes")].List = []float64{0.5, 0.3, 0.2}
+	rows, err := grid.NewDriver(sweep, k.NewSolver).Solve(t.Context(), grid.Task{Points: []kernel.Point{point}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if status, message := rows.StatusAt(0); status != grid.Failed || !strings.Contains(message, "3 × 3") {
+		t.Errorf("got %v: %s", status, message)
 	}
 }
 

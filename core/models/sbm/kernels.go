@@ -38,14 +38,24 @@ type blockModel struct {
 	sampled kernel.Condition
 	columns []column
 	// check refuses bad parameters. It sees a sweep's first point with the names of those that vary, and then every point.
-	check    func(in *inputs, axes []string) (notes []string, err error)
-	read     reader
+	check func(in *inputs, axes []string) (notes []string, err error)
+	read  reader
+	// controls are in order of preference. Those that keep the degree come first, since their work is bounded.
 	controls []control
+	// lineNames holds, for each control, the names of the columns that state its lines.
+	lineNames [][]string
 }
 
 // kernel adds what these kernels share.
 func (b blockModel) kernel() kernel.Kernel {
 	b.Version, b.Lines, b.Outputs = version, lines(b.controls), outputs(b.sampled, append(b.columns, lineColumns(b.controls)...))
+	for _, c := range b.controls {
+		var names []string
+		for _, line := range thresholdLines {
+			names = append(names, line.column(c))
+		}
+		b.lineNames = append(b.lineNames, names)
+	}
 	b.Conventions += "\n\n" + conventionsTable
 	b.Blocks = []kernel.BlockRule{{When: b.sampled, Points: sampledBlock}, {Points: spectralBlock}}
 	b.NewSolver = func() func(*inputs, *kernel.Call, *answer) error { return (&solver{blockModel: &b}).solve }

@@ -16,6 +16,9 @@ type thresholdLine struct {
 	field            func(*population.Thresholds) *estimate
 }
 
+// column is the name of the column that states the line in a control.
+func (l thresholdLine) column(c control) string { return l.name + "_" + c.param }
+
 func phasePair(a, b int) [2]string { return [2]string{phases[a], phases[b]} }
 
 var (
@@ -43,7 +46,7 @@ var (
 func lines(controls []control) (all []kernel.Line) {
 	for _, c := range controls {
 		for _, l := range thresholdLines {
-			all = append(all, kernel.Line{Name: l.name, Label: l.label, Between: l.between, Column: l.name + "_" + c.param, At: c.param, When: c.given})
+			all = append(all, kernel.Line{Name: l.name, Label: l.label, Between: l.between, Column: l.column(c), At: c.param, When: c.given})
 		}
 	}
 	for _, l := range thresholdLines {
@@ -56,7 +59,7 @@ func lines(controls []control) (all []kernel.Line) {
 func lineColumns(controls []control) (columns []column) {
 	for i, c := range controls {
 		for _, l := range slices.Backward(thresholdLines) {
-			col := estimated(l.name+"_"+c.param, c.symbol+" at the "+l.label, "the value of "+c.param+" at which "+l.where,
+			col := estimated(l.column(c), c.symbol+" at the "+l.label, "the value of "+c.param+" at which "+l.where,
 				func(a *answer) estimate {
 					if a.thresholds[i] == nil {
 						return missing

@@ -8,10 +8,13 @@ import (
 	"github.com/phasescan/phasescan/core/solvers/population"
 )
 
+// axis is the name and the label of a parameter.
+type axis struct{ param, symbol string }
+
 // control is a parameter along which the information grows, so that the fixed points at all
 // of its values lie on one curve. A row of a sweep along it shares that curve and its thresholds.
 type control struct {
-	param, symbol string
+	axis
 	// given and when must both hold for the lines to be stated in this parameter.
 	given, when kernel.Condition
 	// path returns the models that differ from m in this parameter alone, if the inputs allow that.
@@ -20,6 +23,9 @@ type control struct {
 
 // path is a line of models through a point. Nothing in it but u may depend on where the point lies along it, even by rounding.
 type path struct {
+	// along is the control parameter, and slot its position among the kernel's controls.
+	along axis
+	slot  int
 	// unit is the model at u = 1. Either t or delta is in proportion to u.
 	unit model
 	by   population.Control
@@ -32,14 +38,16 @@ type path struct {
 
 func identity(u float64) float64 { return u }
 
+var timeAxis, contrastAxis = axis{"t", "observations t"}, axis{"contrast", "contrast"}
+
 var (
 	timeControl = control{
 		// At a given snr, t also changes Δ.
-		param: "t", symbol: "observations t", given: kernel.Condition{{Param: "snr", Absent: true}},
+		axis: timeAxis, given: kernel.Condition{{Param: "snr", Absent: true}},
 		path: func(in *inputs, m *model) (path, bool) { return m.timePath(), !in.snr.Set && in.poisson() },
 	}
 	contrastControl = control{
-		param: "contrast", symbol: "contrast",
+		axis: contrastAxis,
 		path: func(_ *inputs, m *model) (path, bool) {
 			sign := math.Copysign(1, m.delta)
 			p := path{unit: *m, by: population.BySignal, u: math.Abs(m.delta), value: func(u float64) float64 { return sign * u }}
@@ -56,7 +64,7 @@ func (c control) where(when kernel.Condition) control {
 }
 
 func (m *model) timePath() path {
-	p := path{unit: *m, by: population.ByDegree, u: m.t, value: identity}
+	p := path{along: timeAxis, unit: *m, by: population.ByDegree, u: m.t, value: identity}
 	p.unit.t = 1
 	return p
 }
@@ -66,7 +74,7 @@ func (m *model) defaultPath() path {
 	if len(m.degrees) == 0 {
 		return m.timePath()
 	}
-	return path{unit: *m, by: population.BySignal, u: 1, value: identity}
+	return path{along: contrastAxis, unit: *m, by: population.BySignal, u: 1, value: identity}
 }
 
 // at returns the model at u, apart from its Kesten–Stigum ratio.
@@ -103,7 +111,16 @@ func (p *path) thresholds(t population.Thresholds) *population.Thresholds {
 	return &t
 }
 
-// wanted reports whether a call will read any line that is stated in this control.
-func (c *control) wanted(call *kernel.Call) bool {
-	return slices.ContainsFunc(thresholdLines, func(line thresholdLine) bool { return call.Wants(line.name + "_" + c.param) })
+// wantedPaths returns the paths through the point in the controls whose thresholds the call will read.
+func (s *solver) wantedPaths(in *inputs, call *kernel.Call) (paths []path) {
+	for i, c := range s.controls {
+		if !slices.ContainsFunc(s.lineNames[i], call.Wants) {
+			continue
+		}
+		if p, ok := c.path(in, &s.model); ok {
+			p.along, p.slot = c.axis, i
+			paths = append(paths, p)
+		}
+	}
+	return paths
 }

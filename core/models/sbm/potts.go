@@ -29,7 +29,7 @@ func pottsKernel() kernel.Kernel {
 				}),
 			}, rateParams("c", "epsilon", "snr"), graphParams(), samplingParams("the mutual information's"), spinParams()),
 		},
-		columns: oneSidedColumns(nil), check: checkPotts, read: readPotts, controls: []control{degreeControl, epsilonControl, snrControl},
+		columns: oneSidedColumns(nil), check: checkPotts, read: readPotts, controls: []control{epsilonControl, snrControl, degreeControl},
 	}.kernel()
 }
 
@@ -95,7 +95,7 @@ func (in *inputs) relativeContrast() float64 {
 
 var (
 	degreeControl = control{
-		param: "c", symbol: "mean degree c", given: kernel.Condition{{Param: "epsilon"}}, when: poissonDegrees,
+		axis: axis{"c", "mean degree c"}, given: kernel.Condition{{Param: "epsilon"}}, when: poissonDegrees,
 		path: func(in *inputs, m *model) (path, bool) {
 			p := path{unit: *m, by: population.ByDegree, u: m.c, scalesRates: true, value: identity}
 			p.unit.c, p.unit.delta = 1, in.relativeContrast()
@@ -103,13 +103,13 @@ var (
 		},
 	}
 	epsilonControl = control{
-		param: "epsilon", symbol: "ε = c_out/c_in", given: kernel.Condition{{Param: "epsilon"}},
+		axis: axis{"epsilon", "ε = c_out/c_in"}, given: kernel.Condition{{Param: "epsilon"}},
 		path: func(in *inputs, m *model) (path, bool) {
 			return lambdaPath(in, m, func(lambda float64) float64 { return (1 - lambda) / (1 + (in.q.Number-1)*lambda) }), true
 		},
 	}
 	snrControl = control{
-		param: "snr", symbol: "signal-to-noise ratio", given: kernel.Condition{{Param: "snr"}},
+		axis: axis{"snr", "signal-to-noise ratio"}, given: kernel.Condition{{Param: "snr"}},
 		path: func(in *inputs, m *model) (path, bool) {
 			return lambdaPath(in, m, func(lambda float64) float64 { return m.branching() * lambda * math.Abs(lambda) }), true
 		},

@@ -44,49 +44,53 @@ func (s *solver) sample(in *inputs, call *kernel.Call, a *answer) error {
 	// The curve and its thresholds do not depend on target_error, which is for the point.
 	curveSettings := settings
 	curveSettings.Target = 0
-	along, p := &timeControl, s.model.defaultPath()
-	if p.by == population.BySignal {
-		along = &contrastControl
-	}
-	for i := range slices.Backward(s.controls) {
-		if c := &s.controls[i]; c.wanted(call) {
-			if own, ok := c.path(in, &s.model); ok {
-				found, err := s.population.Thresholds(own.family(), curveSettings)
-				if along, p = c, own; err == nil {
-					a.thresholds[i] = own.thresholds(found)
-				} else if !errors.Is(err, population.ErrTooDense) {
-					return err
-				}
-			}
-		}
-	}
 	if settings.Laws = call.Detail; call.Detail {
 		settings.Draws = int(in.sites.Number)
 	}
-	family := p.family()
-	point, err := s.population.Solve(family, p.u, settings)
+	paths := s.wantedPaths(in, call)
+	p := append(paths, s.model.defaultPath())[0]
+	point, err := s.population.Solve(p.family(), p.u, settings)
 	if err != nil {
 		return err
 	}
 	a.informed, a.uninformed, a.best, a.phase = point.Informed, point.Uninformed, point.Best, sampledPhases[point.Phase]
 	a.differ, a.unsure, a.gap, a.updates = point.Distinct, point.Unsure, point.Gap, point.Updates
-	if a.priorIsFixed = family.PriorIsFixed(); !call.Detail {
-		return nil
+	a.priorIsFixed = p.family().PriorIsFixed()
+	for _, p := range paths {
+		if p.by == population.ByDegree && s.model.ks < farBelow && point.Informed.Overlaps[0].Value < faintOverlap {
+			continue
+		}
+		if found, err := s.population.Thresholds(p.family(), curveSettings); err == nil {
+			a.thresholds[p.slot] = p.thresholds(found)
+		} else if !errors.Is(err, population.ErrTooDense) {
+			return err
+		}
 	}
-	curve, err := s.sampledCurve(along, &p, curveSettings)
-	m, laws := &s.model, make([][]spectral.Atom, len(s.model.sides))
+	if call.Detail {
+		curve, err := s.sampledCurve(&p, curveSettings)
+		call.Tables = append(s.model.sampledDetails(in, &point), curve...)
+		return err
+	}
+	return nil
+}
+
+// Thresholds cost in proportion to the degree at which they lie. So a point leaves out those in the degree if
+// its Kesten–Stigum ratio is under farBelow, and its informed overlap under faintOverlap, which no jump leads to.
+const farBelow, faintOverlap = 0.1, 0.02
+
+func (m *model) sampledDetails(in *inputs, point *population.Point) []kernel.Detail {
+	laws := make([][]spectral.Atom, len(m.sides))
 	for side := range laws {
 		for _, bin := range point.Laws[side] {
 			laws[side] = append(laws[side], spectral.Atom(bin))
 		}
 	}
 	density := func(side int, x float64) float64 { return m.derivativeDensity(laws[side], x) }
-	call.Tables = slices.Concat(m.lawTables(laws), m.densityTables(density), m.spinTables(in, point.Beliefs[:], in.random()), curve)
-	return err
+	return slices.Concat(m.lawTables(laws), m.densityTables(density), m.spinTables(in, point.Beliefs[:], in.random()))
 }
 
 // sampledCurve returns the tables of the curve of fixed points.
-func (s *solver) sampledCurve(along *control, p *path, settings population.Settings) ([]kernel.Detail, error) {
+func (s *solver) sampledCurve(p *path, settings population.Settings) ([]kernel.Detail, error) {
 	points, err := s.population.Curve(p.family(), settings)
 	if errors.Is(err, population.ErrTooDense) {
 		return missingCurve(err), nil
@@ -95,5 +99,5 @@ func (s *solver) sampledCurve(along *control, p *path, settings population.Setti
 	for _, point := range points {
 		curve = append(curve, p.curvePoint(point.Control, point.Branch, point.Stable))
 	}
-	return curveTables(along, curve), err
+	return curveTables(p.along, curve), err
 }

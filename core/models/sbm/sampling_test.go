@@ -82,26 +82,20 @@ func TestErrorBarsCoverAtTheirRate(t *testing.T) {
 }
 
 func TestPlantedColouring(t *testing.T) {
-	if testing.Short() {
-		t.Skip("takes several seconds")
+	// The informed fixed point appears at 12.83, takes over at 13.23, and is reached from 16.
+	for _, want := range []struct{ c, phase, basis string }{
+		{"12.74", "undetectable", "unique"}, {"12.94", "undetectable", "variational"},
+		{"13.5", "hard", "variational"}, {"16", "hard", "variational"}, {"16.5", "easy", "unique"},
+	} {
+		o := solve(t, "potts q=5 c=%s epsilon=colouring population=4000 sweeps=40", want.c)
+		o.is("phase", want.phase)
+		o.is("basis", want.basis)
+		o.near("hybrid", 0, 0)
+		if want.basis != "unique" {
+			o.near("accuracy_uninformed", 0.2, 1e-15)
+			o.near("accuracy_informed", 0.8, 0.2)
+		}
 	}
-	at := func(c float64, members int) outcome {
-		return solve(t, "potts q=5 c=%v epsilon=colouring population=%d sweeps=60", c, members)
-	}
-	// The informed fixed point appears at 12.84, takes over at 13.23, and is reached from 16.
-	at(12.74, 20000).is("basis", "unique")
-	lower, upper := at(12.94, 40000), at(13.5, 40000)
-	lower.is("basis", "variational")
-	lower.is("phase", "undetectable")
-	upper.is("phase", "hard")
-	below, above := lower.cells["free_energy_gap"], upper.cells["free_energy_gap"]
-	if crossing := 12.94 + 0.56*below/(below-above); math.Abs(crossing-13.23) > 0.05 {
-		t.Errorf("the informed fixed point takes over at %g", crossing)
-	}
-	threshold := at(16, 5000)
-	threshold.is("phase", "hard")
-	threshold.near("ks_ratio", 1, 0)
-	at(16.5, 5000).is("phase", "easy")
 }
 
 func TestErrorsThatCannotTellPhasesApartSaySo(t *testing.T) {

@@ -13,16 +13,10 @@ import (
 // solveSpectrally finds every stable fixed point. The answer is the one of least mutual information.
 func (s *solver) solveSpectrally(in *inputs, call *kernel.Call, a *answer) error {
 	// The fixed points last only until the solver's next use, so the thresholds come first.
-	for i := range s.controls {
-		if c := &s.controls[i]; c.wanted(call) {
-			p, ok := c.path(in, &s.model)
-			if !ok {
-				continue
-			}
-			found, err := s.spectralThresholds(&p)
-			if a.thresholds[i] = found; err != nil {
-				return fmt.Errorf("the thresholds in %s: %w", c.param, err)
-			}
+	for _, p := range s.wantedPaths(in, call) {
+		found, err := s.spectralThresholds(p)
+		if a.thresholds[p.slot] = found; err != nil {
+			return fmt.Errorf("the thresholds in %s: %w", p.along.param, err)
 		}
 	}
 	two := s.model.twoLabels(&s.two)
@@ -134,7 +128,7 @@ func (p *path) spectralFamily() (family spectral.Family, end float64) {
 // thresholdError is the relative error of the spectral method's thresholds.
 const thresholdError = 1e-7
 
-func (s *solver) spectralThresholds(p *path) (*population.Thresholds, error) {
+func (s *solver) spectralThresholds(p path) (*population.Thresholds, error) {
 	m := &p.unit
 	key := fmt.Sprint(*p.family(), m.delta)
 	if s.spectralRow.key == key {
@@ -156,7 +150,7 @@ func (s *solver) spectralThresholds(p *path) (*population.Thresholds, error) {
 		if t.KestenStigum = (estimate{Value: end / last.KS}); p.by == population.BySignal {
 			t.KestenStigum.Value = end / math.Sqrt(last.KS)
 		}
-		if math.Abs(t.Algorithmic.Value-t.KestenStigum.Value) <= t.Algorithmic.Error {
+		if found.Continuous || math.Abs(t.Algorithmic.Value-t.KestenStigum.Value) <= t.Algorithmic.Error {
 			t.Algorithmic = t.KestenStigum
 		}
 	}
@@ -183,5 +177,5 @@ func (s *solver) spectralCurveTables() []kernel.Detail {
 	for _, point := range points {
 		curve = append(curve, p.curvePoint(estimate{Value: point.Control}, spectralBranch(&point.FixedPoint, math.NaN()), point.Stable))
 	}
-	return curveTables(&timeControl, curve)
+	return curveTables(p.along, curve)
 }

@@ -99,6 +99,7 @@ func (s *solver) findThresholds(in *inputs, call *kernel.Call, a *answer) error 
 		s.model.delta = -s.model.c
 	}
 	p, _ := along.path(in, &s.model)
+	p.along = along.axis
 	settings, err := in.settings(&s.model, call)
 	if err != nil {
 		return err
@@ -113,7 +114,7 @@ func (s *solver) findThresholds(in *inputs, call *kernel.Call, a *answer) error 
 		return err
 	}
 	if a.thresholds[0] = p.thresholds(found); call.Detail {
-		call.Tables, err = s.sampledCurve(&along, &p, settings)
+		call.Tables, err = s.sampledCurve(&p, settings)
 	}
 	return err
 }
