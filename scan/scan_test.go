@@ -22,7 +22,7 @@ const brokenVariable = "SCAN_TEST_BROKEN"
 func TestMain(m *testing.M) {
 	if sdk.Hosted() {
 		calls := 0.0
-		sdk.Main(testKernel("square", func(x float64) (float64, error) {
+		sdk.Main(coin, testKernel("square", func(x float64) (float64, error) {
 			if _, err := os.Stat(os.Getenv(brokenVariable)); err == nil && x == 2 {
 				return 0, errors.New("out of order")
 			}

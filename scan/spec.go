@@ -121,6 +121,11 @@ func Prepare(ctx context.Context, spec Spec) (*Plan, error) {
 			return err
 		}
 		p.Grid, p.Notes = examined, append(p.Notes, notes...)
-		return badInput(examined.CheckRepeats())
+		if err := examined.CheckRepeats(); err != nil {
+			return badInput(err)
+		}
+		notes, err = repeatability.CheckSamplesDiffer(ctx, c.plugin, examined)
+		p.Notes = append(p.Notes, notes...)
+		return err
 	})
 }

@@ -19,6 +19,8 @@ type omissions struct {
 	crowdedPlanes, unfollowedPlanes int
 	// unrepeated counts the runs that were taken for noise.
 	unrepeated int
+	// failedSamples counts those of the extra points of a repeated sweep.
+	failedSamples int64
 }
 
 // note explains a result with this many curves.
@@ -66,6 +68,7 @@ func (p *plan) note(curves int) string {
 			english.OxfordWordSeries(axes, "or"), english.OxfordWordSeries(columns, "or")))
 		say(p.sweep.Spec.Repeat > 0, "A point is on a side only if its samples agree beyond chance, so more repeats or a wider range may show one.")
 	}
+	say(o.failedSamples > 0, fmt.Sprintf("At the points that refine the lines, %s failed, and the rest decided.", english.Plural(int(o.failedSamples), "sample", "")))
 	return strings.Join(sentences, " ")
 }
 

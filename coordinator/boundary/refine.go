@@ -128,6 +128,7 @@ func (p *plan) solveWanted(ctx context.Context, rows []*row) error {
 		return err
 	}
 	p.rounds++
+	p.countFailedSamples(solved)
 	i := 0
 	for _, r := range rows {
 		for _, probe := range r.wanted {

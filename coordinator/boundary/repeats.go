@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/phasescan/phasescan/core/grid"
@@ -95,4 +96,11 @@ func (t *tally) widening() float64 {
 		return 1
 	}
 	return max(decisiveSamples/float64(t.repeat), 1)
+}
+
+// countFailedSamples adds up the failed samples of one round's merged rows.
+func (p *plan) countFailedSamples(solved *grid.Rows) {
+	if _, failed := p.sweep.Counts(); p.sweep.Spec.Repeat > 0 {
+		p.omitted.failedSamples += int64(floats.Sum(solved.Values[p.sweep.Column(failed)]))
+	}
 }

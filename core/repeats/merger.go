@@ -132,7 +132,7 @@ func (m *merger) add(first int, b *table.Batch, lo, hi int) {
 		in := &m.inputs[i]
 		for at, x := range b.Columns[in.value][lo:hi] {
 			switch {
-			case math.IsNaN(x):
+			case math.IsNaN(x) || b.Status[lo+at] != table.OK:
 			case in.levels > 0:
 				in.votes[(first+at)*in.levels+int(x)]++
 			case in.sigma >= 0:

@@ -98,8 +98,9 @@ def kernel(
     typing.Literal of words. It returns the main value, a tuple in the order of
     `columns`, or a dict by column name, which may also hold "error".
 
-    Two arguments are special. `seed` is drawn from the sweep's seed and the point,
-    and `progress` is a function that restarts the `timeout` of a point, in seconds.
+    Three arguments are special. `seed` is drawn from the sweep's seed, the repeat and the point.
+    `sample_seed` is equal at every point of one repeat, as quenched disorder needs.
+    `progress` is a function that restarts the `timeout` of a point, in seconds.
     `files` lists the files, folders and patterns that calls read or run, relative to the plugin.
     `repeatable` promises that the results are exact, whatever random numbers the function draws.
     """
