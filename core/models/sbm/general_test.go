@@ -38,6 +38,12 @@ func TestAnyMatrixReducesToTheOtherKernels(t *testing.T) {
 	potts.near("ks_ratio", 0.7*0.7*4, 1e-12)
 }
 
+func TestThresholdsOutOfReachDoNotFailAPoint(t *testing.T) {
+	for _, rates := range []string{"[[3.00001,3],[3,3.00001]]", "[[3.0001,3],[3,3]]", "[[3,3],[3,3]]", "[[0,0],[0,0]]"} {
+		solve(t, "sbm-general sizes=[0.5,0.5] rates=%s", rates).near("mutual_information", 0, 1e-9)
+	}
+}
+
 func TestAHardPointIsHybridIfTheUninformedStartBeatsThePrior(t *testing.T) {
 	for model, want := range map[string]struct {
 		phase  string
@@ -72,7 +78,7 @@ func randomPair(random *rand.Rand) string {
 
 func TestSpectralThresholdsAreWhereThePhaseChanges(t *testing.T) {
 	random, lines := rand.New(rand.NewPCG(2, 2)), 0
-	models := []string{"sbm-general sizes=[0.01,0.99] rates=[[5,1],[1,1]]", "sbm-general sizes=[0.05,0.95] rates=[[39,1],[1,3]]"}
+	models := []string{"sbm-general sizes=[0.02,0.98] rates=[[99,1],[1,3]] revealed=1e-4", "sbm-general sizes=[0.05,0.95] rates=[[39,1],[1,3]]"}
 	for range *matrices {
 		models = append(models, randomPair(random)+" t=30")
 	}

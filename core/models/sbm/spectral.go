@@ -93,36 +93,43 @@ const (
 	lastKS = 2
 	// lastDegreeSignal is a (d₁ − d₂)²/d, for mean degrees d₁ and d₂, at which a node's degree alone all but reveals its label.
 	lastDegreeSignal = 100
-	// firstShare is the start of the range, as a share of its end. Spinodals move toward zero as a label gets rarer.
-	firstShare = 1e-5
+	// firstSignal, times the rarer label's share, is a sum of those two that is below every turning point.
+	// Spinodals lie at several times that share or more.
+	firstSignal = 0.1
+	// lastDegree is the mean degree up to which the method is verified. Only a point near it or past it looks further.
+	lastDegree = 1e4
 	// beyondPoint is how far the curve of --detail reaches past the point.
 	beyondPoint = 1.5
 )
 
-// spectralFamily returns the models of a path, and a u beyond all their thresholds. That is infinite if no u gives a signal.
-func (p *path) spectralFamily() (family spectral.Family, end float64) {
+// spectralFamily returns the models of a path, and a range of u that holds all their thresholds. It is empty if no u gives a signal.
+func (p *path) spectralFamily() (family spectral.Family, start, end float64) {
 	family = func(u float64) *spectral.Model {
 		m := p.at(u)
 		m.setKS()
 		return m.twoLabels(new(spectral.Model))
 	}
-	// The model at u = 1 may have a negative rate.
-	reach := 1.0
+	// The model at u = 1 may have a negative rate. Both signals are in proportion to the degree, or to the contrast squared.
+	reach, root := 1.0, 1.0
 	if p.by == population.BySignal {
-		reach = p.unit.largestContrast()
+		reach, root = p.unit.largestContrast(), 0.5
 	}
 	if math.IsInf(reach, 0) {
-		return family, reach
+		return family, 0, 0
 	}
 	least, most := p.at(reach).degreeRange()
-	signal := (1-p.unit.revealed)*family(reach).KS/lastKS + (most-least)*(most-least)/most/lastDegreeSignal
-	switch {
-	case !(signal > 0):
-		return family, math.Inf(1)
-	case p.by == population.BySignal:
-		return family, reach / math.Sqrt(max(1, signal))
+	ks, degreeSignal := family(reach).KS, (most-least)*(most-least)/most
+	if !(ks+degreeSignal > 0) {
+		return family, 0, 0
 	}
-	return family, 1 / signal
+	end = reach / math.Pow((1-p.unit.revealed)*ks/lastKS+degreeSignal/lastDegreeSignal, root)
+	if p.by == population.BySignal {
+		end = min(end, reach)
+	} else if p.u*most < lastDegree/10 {
+		end = min(end, lastDegree/most)
+	}
+	rarest := min(slices.Min(p.unit.sides[0].prior), slices.Min(p.unit.other(0).prior))
+	return family, min(end/2, reach*math.Pow(firstSignal*rarest/(ks+degreeSignal), root)), end
 }
 
 // thresholdError is the relative error of the spectral method's thresholds.
@@ -130,15 +137,15 @@ const thresholdError = 1e-7
 
 func (s *solver) spectralThresholds(p path) (*population.Thresholds, error) {
 	m := &p.unit
-	key := fmt.Sprint(*p.family(), m.delta)
+	family, start, end := p.spectralFamily()
+	if end == 0 {
+		return nil, nil
+	}
+	key := fmt.Sprint(*p.family(), m.delta, end)
 	if s.spectralRow.key == key {
 		return s.spectralRow.thresholds, nil
 	}
-	family, end := p.spectralFamily()
-	if math.IsInf(end, 0) {
-		return nil, nil
-	}
-	found, err := s.spectral.Thresholds(family, firstShare*end, end)
+	found, err := s.spectral.Thresholds(family, start, end)
 	if err != nil {
 		return nil, err
 	}
@@ -161,11 +168,10 @@ func (s *solver) spectralThresholds(p path) (*population.Thresholds, error) {
 // spectralCurveTables follows the fixed points along t.
 func (s *solver) spectralCurveTables() []kernel.Detail {
 	p := s.model.timePath()
-	family, end := p.spectralFamily()
-	if math.IsInf(end, 0) {
-		end = 1
+	family, start, end := p.spectralFamily()
+	if end == 0 {
+		start, end = 1/beyondPoint, 1
 	}
-	start := firstShare * end
 	if p.u > 0 {
 		start = min(start, p.u/beyondPoint)
 	}
