@@ -18,6 +18,9 @@ const (
 	MaxElements = 100_000
 	// maxBlockElements bounds the numbers in the arrays of a block. It is a megabyte, the usual size of a shard.
 	maxBlockElements = 1 << 17
+	// minFitting is the points that a block may have however long its arrays are. They share the cost of packing
+	// each element as a column, and take at most 13 MB.
+	minFitting = 16
 )
 
 // Field is a column of a sweep's results, with all of its elements if it is an array.
@@ -65,7 +68,7 @@ func (s *Sweep) pointsThatFit() int64 {
 	for f := range s.Fields() {
 		elements += f.Length
 	}
-	return int64(max(maxBlockElements/max(elements, 1), 1))
+	return int64(max(maxBlockElements/max(elements, 1), minFitting))
 }
 
 func checkArrays(d *kernel.Description) error {
@@ -73,7 +76,7 @@ func checkArrays(d *kernel.Description) error {
 	for i := range d.Columns {
 		c := &d.Columns[i]
 		if c.Length < 0 || c.Length > MaxElements-elements {
-			return fmt.Errorf("column %s has length %d, but a kernel's arrays hold 1 to %d numbers in all", c.Name, c.Length, MaxElements)
+			return fmt.Errorf("column %s cannot have length %d: the lengths of a kernel's arrays are positive, and add up to at most %d", c.Name, c.Length, MaxElements)
 		}
 		elements += c.Length
 		switch sigma := d.Column(c.Name + "_error"); {

@@ -109,8 +109,8 @@ func (p *printer) print(columns []csvColumn, b *table.Batch, first, end int) {
 
 func writeCSV(ctx context.Context, t table.Table, w io.Writer) error {
 	const (
-		maxThreads = 8    // more would only wait for the one that writes
-		rowsAtOnce = 2048 // a millisecond's work, which repays starting a goroutine
+		maxThreads  = 8       // more would only wait for the one that writes
+		cellsAtOnce = 1 << 15 // a millisecond's work or more, which repays starting a goroutine
 	)
 	var (
 		q       quoter
@@ -127,6 +127,7 @@ func writeCSV(ctx context.Context, t table.Table, w io.Writer) error {
 	if _, err := w.Write(append(header, messageField+"\n"...)); err != nil {
 		return err
 	}
+	rowsAtOnce := max(cellsAtOnce/len(columns), 1)
 	printers := make([]printer, min(runtime.GOMAXPROCS(0), maxThreads))
 	return scanAll(ctx, t, func(b *table.Batch) error {
 		for i := range columns {

@@ -37,6 +37,12 @@ func TestPandasAndNumPyLoadTheFiles(t *testing.T) {
 	readInPython(t, unfinished(t), "testdata/load.py")
 }
 
+func TestPandasAndPolarsLoadArrays(t *testing.T) {
+	for _, length := range []int{1, 3, 20_000} {
+		readInPython(t, rays(t, length), "testdata/arrays.py")
+	}
+}
+
 // The first half of each real column would pass for whole numbers or for nothing at all.
 func TestPandasAndPolarsSeeEveryType(t *testing.T) {
 	d := kernel.Description{

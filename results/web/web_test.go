@@ -132,6 +132,21 @@ func TestRequests(t *testing.T) {
 	}
 }
 
+func TestArraysOnThePage(t *testing.T) {
+	s := &source{}
+	s.set(rt.Sweep(t, rt.Rays(4), rt.List("slope", 5)), "done", 1)
+	sweep := start(t, s).Link + "sweeps/0123abcd/"
+	for path, want := range map[string]string{
+		"choices":                   `"columns":["y","end","y_error","t","error"],"arrays":["y","y_error","t"]`,
+		"figure/diagram.svg":        ">index<",
+		"point?across=0.5&down=0.5": `["y[0]","0"],["y[3]","15"],["end","15"]`,
+	} {
+		if _, body, err := fetch(t, "GET", sweep+path, ""); err != nil || !strings.Contains(body, want) {
+			t.Errorf("%s gives %.200q, %v", path, body, err)
+		}
+	}
+}
+
 // broken fails after its rows.
 type broken struct{ table.Table }
 

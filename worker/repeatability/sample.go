@@ -58,13 +58,14 @@ func solve(ctx context.Context, h *host.Host, s *grid.Sweep, point kernel.Point,
 // comparer compares samples of one sweep.
 type comparer struct {
 	sweep *grid.Sweep
-	// scales holds the largest finite magnitude seen in each column.
+	// scales holds the largest finite magnitude seen in each column. That of a whole array is at its first element.
 	scales []float64
 }
 
 func newComparer(s *grid.Sweep) comparer { return comparer{s, make([]float64, len(s.Columns))} }
 
 func (c comparer) observe(column int, values ...float64) {
+	column = c.sweep.FieldAt(column).First
 	for _, x := range values {
 		if x = math.Abs(x); x > c.scales[column] && !math.IsInf(x, 0) {
 			c.scales[column] = x
@@ -87,10 +88,11 @@ func (c comparer) differ(a, b sample, column int, tolerance float64) bool {
 	if c.column(column).Type != kernel.Number {
 		return true
 	}
-	allowed := tolerance * c.scales[column]
+	first := c.sweep.FieldAt(column).First
+	allowed := tolerance * c.scales[first]
 	// A difference beyond convergence is noise or memory, whatever error the kernel states.
-	if stated := a.mainError + b.mainError; column == 0 && stated > allowed {
-		allowed = min(stated, convergence*c.scales[column])
+	if stated := a.mainError + b.mainError; first == 0 && stated > allowed {
+		allowed = min(stated, convergence*c.scales[first])
 	}
 	return !(math.Abs(x-y) <= allowed)
 }

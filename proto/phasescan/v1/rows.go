@@ -16,6 +16,7 @@ func EncodeRows(p *grid.Packed) *PackedRows {
 	m := &PackedRows{Count: int64(p.Len), Errors: p.Errors, Faults: each(p.Faults, func(s grid.Streak) *PackedRows_Streak {
 		return &PackedRows_Streak{First: encodeFault(s.Fault), Count: int64(s.Len)}
 	})}
+	m.Columns, m.Distinct = make([]uint32, 0, len(p.Values)), make([][]byte, 0, len(p.Values))
 	seed, seen := maphash.MakeSeed(), make(map[uint64]int, len(p.Values))
 	for _, c := range p.Values {
 		hash := maphash.Bytes(seed, c)
