@@ -20,7 +20,7 @@ func TestArrayColumns(t *testing.T) {
 	}
 }
 
-func (l *lab) holds(text string, parts ...string) {
+func (l *lab) mentions(text string, parts ...string) {
 	l.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
@@ -30,10 +30,10 @@ func (l *lab) holds(text string, parts ...string) {
 }
 
 func arrayIsPrinted(l *lab) {
-	l.holds(l.start("solve", "curves", "slope=2", "--plugin", l.toy).exits(0).stdout.String(), "[0, 2, 4]\n")
-	l.holds(l.start("solve", "curves", "slope=2", "--json", "--plugin", l.toy).exits(0).stdout.String(), `"y": [0, 2, 4], "margin": 1.25`)
-	l.holds(l.start("solve", "curves", "slope=-1", "--json", "--plugin", l.toy).exits(1).stdout.String(), `"y": null`, "2 numbers for y, which has length 3")
-	l.holds(l.start("kernels", "curves", "--plugin", l.toy).exits(0).stdout.String(), "an array of length 3")
+	l.mentions(l.start("solve", "curves", "slope=2", "--plugin", l.toy).exits(0).stdout.String(), "[0, 2, 4]\n")
+	l.mentions(l.start("solve", "curves", "slope=2", "--json", "--plugin", l.toy).exits(0).stdout.String(), `"y": [0, 2, 4], "margin": 1.25`)
+	l.mentions(l.start("solve", "curves", "slope=-1", "--json", "--plugin", l.toy).exits(1).stdout.String(), `"y": null`, "2 numbers for y, which has length 3")
+	l.mentions(l.start("kernels", "curves", "--plugin", l.toy).exits(0).stdout.String(), "an array of length 3")
 	if p := l.start("CURVES_LENGTH=100001", "kernels", "--plugin", l.toy); p.wait() == 0 || !strings.Contains(p.stderr.String(), "at most 100000") {
 		l.Error("an array over the limit was not refused")
 	}
@@ -45,8 +45,8 @@ func arraysAreReused(l *lab) {
 	l.run(fine, "reused", "--reuse", "coarse").exits(0, "6 reused")
 	l.run(fine, "fresh").exits(0)
 	l.same("reused/results.csv", "fresh/results.csv")
-	l.holds(l.read("fresh/results.csv"), "y[0],y[1],y[2],margin", "\n2.0,1.0,1.0,3.0,5.0,1.25,")
-	l.holds(l.read("fresh/boundaries.csv"), "level,,,0.75")
+	l.mentions(l.read("fresh/results.csv"), "y[0],y[1],y[2],margin", "\n2.0,1.0,1.0,3.0,5.0,1.25,")
+	l.mentions(l.read("fresh/boundaries.csv"), "level,,,0.75")
 	l.remove("fresh/results.csv")
 	l.start("resume", "fresh", "--plugin", l.toy).exits(0)
 	l.same("reused/results.csv", "fresh/results.csv")

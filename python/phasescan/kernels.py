@@ -14,6 +14,7 @@ function unchanged, so tests and notebooks can call it too.
 
 from __future__ import annotations
 
+import numbers
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ from typing import TypeVar
 __all__ = ["Column", "Line", "Outside", "Param", "kernel"]
 
 Function = TypeVar("Function", bound=Callable[..., object])
+
+MAX_LENGTH = 100_000  # of a kernel's arrays together
 
 
 class Outside(Exception):
@@ -50,6 +53,13 @@ class Column:
     help: str = ""
     symbol: str = ""
     length: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.length is None:
+            return
+        if not isinstance(self.length, numbers.Integral) or not 1 <= int(self.length) <= MAX_LENGTH:
+            raise ValueError(f"the length of {self.name} must be a whole number from 1 to {MAX_LENGTH}, unlike {self.length!r}")
+        self.length = int(self.length)
 
 
 @dataclass

@@ -9,8 +9,6 @@ import typing
 from ..kernels import Column, Kernel, Param
 from .protocol import Fields
 
-MAX_ELEMENTS = 100_000  # as in core/grid
-
 
 def describe(kernel: Kernel) -> Fields:
     """Return the fields of a KernelDescription."""
@@ -57,14 +55,14 @@ def describe_params(kernel: Kernel) -> list[Fields]:
 
 def _column(column: Column) -> Fields:
     kind = "TYPE_CATEGORY" if column.levels else "TYPE_FLAG" if column.flag else "TYPE_NUMBER"
-    fields: Fields = {"name": column.name, "help": column.help, "symbol": column.symbol, "levels": column.levels, "type": kind}
-    if column.length is not None:
-        if not isinstance(column.length, numbers.Integral) or not 1 <= int(column.length) <= MAX_ELEMENTS:
-            raise ValueError(
-                f"the length of {column.name} must be a whole number from 1 to {MAX_ELEMENTS}, unlike {column.length!r}"
-            )
-        fields["length"] = int(column.length)
-    return fields
+    return {
+        "name": column.name,
+        "help": column.help,
+        "symbol": column.symbol,
+        "levels": column.levels,
+        "type": kind,
+        "length": column.length,
+    }
 
 
 def _seed(defaults: list[object]) -> Fields:
