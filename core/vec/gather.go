@@ -34,17 +34,20 @@ func (s *Sampler) Draw(dst []uint32, boundaries []int32, size uint32) {
 		drawAVX2(dst, s.state[:], boundaries, size)
 		return
 	}
-	for i := range dst {
-		lane := s.state[i%Width:]
-		a, b, c, d := lane[0], lane[Width], lane[2*Width], lane[3*Width]
-		random := bits.RotateLeft32(a+d, 7) + a
-		c, d = c^a, d^b
-		lane[0], lane[Width], lane[2*Width], lane[3*Width] = a^d, b^c, c^b<<9, bits.RotateLeft32(d, 11)
-		row := uint32(uint64(random*golden) * uint64(size) >> 32)
-		for _, boundary := range boundaries {
-			row += size & uint32((int64(boundary)-int64(int32(random)))>>63)
+	for lane := range Width {
+		state := s.state[lane:]
+		a, b, c, d := state[0], state[Width], state[2*Width], state[3*Width]
+		for i := lane; i < len(dst); i += Width {
+			random := bits.RotateLeft32(a+d, 7) + a
+			c, d = c^a, d^b
+			a, b, c, d = a^d, b^c, c^b<<9, bits.RotateLeft32(d, 11)
+			passed := int64(0)
+			for _, boundary := range boundaries {
+				passed -= (int64(boundary) - int64(int32(random))) >> 63
+			}
+			dst[i] = uint32(passed)*size + uint32(uint64(random*golden)*uint64(size)>>32)
 		}
-		dst[i] = row
+		state[0], state[Width], state[2*Width], state[3*Width] = a, b, c, d
 	}
 }
 
@@ -58,18 +61,17 @@ func AddRows(dst, table []float32, stride int, picks, counts, slots []uint32, sh
 		return
 	}
 	for i, count := range counts {
-		var sum [Width]float32
-		for lane := range sum {
-			sum[lane] = float32(float32(count) * shift[lane])
-		}
+		// Single variables stay in registers, which an array does not.
+		n := float32(count)
+		s0, s1, s2, s3 := float32(n*shift[0]), float32(n*shift[1]), float32(n*shift[2]), float32(n*shift[3])
+		s4, s5, s6, s7 := float32(n*shift[4]), float32(n*shift[5]), float32(n*shift[6]), float32(n*shift[7])
 		for _, pick := range picks[:count] {
-			row := (*[Width]float32)(table[int(pick)*stride:])
-			sum = [Width]float32{sum[0] + row[0], sum[1] + row[1], sum[2] + row[2], sum[3] + row[3], sum[4] + row[4], sum[5] + row[5], sum[6] + row[6], sum[7] + row[7]}
+			r := (*[Width]float32)(table[int(pick)*stride:])
+			s0, s1, s2, s3, s4, s5, s6, s7 = s0+r[0], s1+r[1], s2+r[2], s3+r[3], s4+r[4], s5+r[5], s6+r[6], s7+r[7]
 		}
+		r := (*[Width]float32)(dst[int(slots[i])*Width:])
+		r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7] = s0+r[0], s1+r[1], s2+r[2], s3+r[3], s4+r[4], s5+r[5], s6+r[6], s7+r[7]
 		picks = picks[count:]
-		for lane, x := range sum {
-			dst[int(slots[i])*Width+lane] += x
-		}
 	}
 }
 
@@ -92,10 +94,9 @@ func transpose(dst []float32, dstStride, dstStep int, src []float32, srcStride, 
 	}
 	for tile := range tiles {
 		for i := range Width {
-			row, column := dst[tile*dstStep+i*dstStride:][:Width], src[tile*srcStep+i:]
-			for j := range row {
-				row[j] = column[j*srcStride]
-			}
+			r, c := (*[Width]float32)(dst[tile*dstStep+i*dstStride:]), src[tile*srcStep+i:]
+			r[0], r[1], r[2], r[3] = c[0], c[srcStride], c[2*srcStride], c[3*srcStride]
+			r[4], r[5], r[6], r[7] = c[4*srcStride], c[5*srcStride], c[6*srcStride], c[7*srcStride]
 		}
 	}
 }

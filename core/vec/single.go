@@ -92,11 +92,14 @@ func LogSums(logs, x []float32) (excess, divergence, symmetric float64) {
 		logSumsAVX2(logs, x, all[:])
 	} else {
 		for i, v := range x {
-			v = max(v, leastArgument)
-			logs[i] = log32(v)
-			all[i%Width] += v - 1
-			all[Width+i%Width] += float32(v*logs[i]) - (v - 1)
-			all[2*Width+i%Width] += float32((v - 1) * logs[i])
+			if v < leastArgument {
+				v = leastArgument
+			}
+			log, lane := log32(v), uint(i)%Width
+			logs[i] = log
+			all[lane] += v - 1
+			all[Width+lane] += float32(v*log) - (v - 1)
+			all[2*Width+lane] += float32((v - 1) * log)
 		}
 	}
 	return (*partial)(all[:]).total(), (*partial)(all[Width:]).total(), (*partial)(all[2*Width:]).total()
@@ -126,8 +129,9 @@ func ColumnDots(dst, a, b []float32) {
 	}
 	clear(dst)
 	for row := range rows {
+		a, b := a[row*width:][:len(dst)], b[row*width:][:len(dst)]
 		for i := range dst {
-			dst[i] += float32(a[row*width+i] * b[row*width+i])
+			dst[i] += float32(a[i] * b[i])
 		}
 	}
 }
@@ -152,7 +156,7 @@ func CentredDot(a, b, weights []float32, centreA, centreB float32) float64 {
 		return sums.total()
 	}
 	for i := range a {
-		sums[i%Width] += float32((a[i] - centreA) * (b[i] - centreB) * weights[i])
+		sums[uint(i)%Width] += float32((a[i] - centreA) * (b[i] - centreB) * weights[i])
 	}
 	return sums.total()
 }

@@ -99,7 +99,7 @@ func (j *job) runOnBranch(c *curve, branch int, u float64) (result, error) {
 	case t == c.top():
 		return j.runAt(u, 1, j.Sweeps/4)
 	case t == c.bottom() && !c.priorFixed:
-		return j.runAt(u, 0, j.Sweeps/4)
+		return j.runAt(u, j.faintOverlap(), j.Sweeps/4)
 	}
 	d, m := j.newPopulation(j.Members, purpose("fixed strength", u, float64(branch))), &measurement{strength: max(math.Exp(t), faintestStrength)}
 	t = m.logStrength()

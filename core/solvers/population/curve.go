@@ -76,6 +76,9 @@ func (j *job) trace() (*curve, error) {
 	if err == nil {
 		err = j.refine(c, d)
 	}
+	if err == nil && !j.singleMode() {
+		c.dropSlowFolds()
+	}
 	c.updates = j.updates()
 	return c, err
 }
@@ -94,16 +97,14 @@ func (j *job) scan(c *curve, d *dynamics, first, last float64) error {
 		}
 		first = min(first, max(math.Sqrt(max(d.power(), j.Revealed)*j.rarest())/4, leastStrength/10))
 	}
-	if err := d.start(first); err != nil {
-		return err
-	}
-	for strength, discard := first, j.burnIn(math.Exp(j.logControlAt(1))); ; strength *= math.Exp(c.nextStep()) {
+	// Each node starts afresh. A population that went on would keep a symmetry between labels even where that is unstable.
+	previous := &measurement{mean: sample{cavityOverlap: first, logControl: j.logControlAt(1)}}
+	for strength := first; ; strength *= math.Exp(c.nextStep()) {
 		node := &measurement{strength: strength}
-		if err := node.extend(d, discard, j.scanSweeps()); err != nil {
+		if err := j.visit(d, previous, node, j.scanSweeps()); err != nil {
 			return err
 		}
-		// The next node starts from this one, which is nearly right.
-		c.nodes, discard = append(c.nodes, node), j.burnIn(math.Exp(node.mean[logControl]))/2
+		c.nodes, previous = append(c.nodes, node), node
 		if len(c.nodes) < order {
 			continue
 		}
@@ -154,13 +155,32 @@ func (j *job) descend(c *curve, d *dynamics) error {
 		excess := difference(down.estimate(cavityOverlap), up.estimate(cavityOverlap))
 		unstable := slices.ContainsFunc(c.folds, func(f fold) bool { return f.peak < i && i < f.trough })
 		if !unstable && excess.beyond(distinctSigmas) && excess.Value > lag*up.mean[cavityOverlap] {
-			c.nodes, c.cutShort = c.nodes[:i], true
+			c.cut(i)
 		}
 	}
-	if len(c.nodes) < order {
-		c.nodes = nil
-	}
 	return nil
+}
+
+// dropSlowFolds cuts the curve off before a fold on which a fixed strength does not hold the overlap still.
+func (c *curve) dropSlowFolds() {
+	const slow = 10 // sweeps of memory, where 1 to 4 are usual
+	for _, f := range c.folds {
+		first := max(f.peak, 0)
+		if slices.ContainsFunc(c.nodes[first:f.trough+1], func(node *measurement) bool { return node.summaries[cavityOverlap].memory > slow }) {
+			c.cut(first)
+			c.findFolds()
+			c.placeThresholds()
+			return
+		}
+	}
+}
+
+// cut keeps at most this many nodes, and none if they are too few to interpolate.
+func (c *curve) cut(nodes int) {
+	if nodes < order {
+		nodes = 0
+	}
+	c.nodes, c.cutShort = c.nodes[:min(nodes, len(c.nodes))], true
 }
 
 // refine spends the rounds of sweeps, and more if there is a Target.

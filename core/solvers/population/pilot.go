@@ -13,13 +13,8 @@ const (
 	mostPilotSweeps = 100
 )
 
-// faintOverlap is the overlap of the uninformed start.
-func (p *path) faintOverlap() float64 {
-	if p.priorFixed {
-		return 0.01 * p.rarest()
-	}
-	return 0
-}
+// faintOverlap is the overlap of the uninformed start. Even where degrees tell some labels apart, it must break the symmetry between others.
+func (p *path) faintOverlap() float64 { return 0.002 * p.rarest() }
 
 // priorAttracts reports whether the uninformed start falls to the prior.
 func (p *path) priorAttracts(u float64) bool {
