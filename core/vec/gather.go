@@ -51,9 +51,12 @@ func (s *Sampler) Draw(dst []uint32, boundaries []int32, size uint32) {
 	}
 }
 
+// Lookahead is how many picks ahead AddRows asks for a row, which hides a miss in the core's own caches. The generator repeats it.
+const Lookahead = 32
+
 // AddRows adds rows of a table to rows of dst. Row r is the Width numbers from table[r·stride], or from dst[r·Width].
 // For each i in turn, it takes the next counts[i] of picks, and adds those rows, each plus shift, to row slots[i] of dst.
-// The vector form does not check that picks and slots are in range.
+// Picks must go on, with any numbers, for Lookahead more than are taken. The vector form checks no index.
 func AddRows(dst, table []float32, stride int, picks, counts, slots []uint32, shift *[Width]float32) {
 	slots = slots[:len(counts)]
 	if lanes > 1 {

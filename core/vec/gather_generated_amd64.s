@@ -83,7 +83,7 @@ DATA c9e3779b99e3779b9<>+56(SB)/8, $0x9e3779b99e3779b9
 GLOBL c9e3779b99e3779b9<>(SB), RODATA|NOPTR, $64
 
 // func addRowsAVX2(dst []float32, table []float32, stride int, picks []uint32, counts []uint32, slots []uint32, shift []float32)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·addRowsAVX2(SB), NOSPLIT, $0-152
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    table_base+24(FP), CX
@@ -112,12 +112,15 @@ each:
 	JG           picks_done
 
 picks:
-	MOVL   (BX)(R9*4), R11
-	IMULQ  DX, R11
-	VADDPS (CX)(R11*1), Y1, Y1
-	ADDQ   $0x00000001, R9
-	CMPQ   R9, R12
-	JLE    picks
+	MOVL       128(BX)(R9*4), R11
+	IMULQ      DX, R11
+	PREFETCHT0 (CX)(R11*1)
+	MOVL       (BX)(R9*4), R11
+	IMULQ      DX, R11
+	VADDPS     (CX)(R11*1), Y1, Y1
+	ADDQ       $0x00000001, R9
+	CMPQ       R9, R12
+	JLE        picks
 
 picks_done:
 	MOVL    (DI)(R8*4), R11

@@ -33,7 +33,7 @@ func TestAddRows(t *testing.T) {
 		const stride = 3
 		table, before := singles(4*stride+Width, random.Float64), singles(3*Width, random.Float64)
 		dst, shift := slices.Clone(before), [Width]float32(singles(Width, random.Float64))
-		AddRows(dst, table, stride, []uint32{4, 0, 4, 2}, []uint32{3, 0, 1}, []uint32{2, 1, 0}, &shift)
+		AddRows(dst, table, stride, append([]uint32{4, 0, 4, 2}, make([]uint32, Lookahead)...), []uint32{3, 0, 1}, []uint32{2, 1, 0}, &shift)
 		for i := range Width {
 			for row, want := range []float32{table[2*stride+i] + shift[i], 0, 2*table[4*stride+i] + table[i] + 3*shift[i]} {
 				near(t, "sum", float64(dst[row*Width+i]), float64(before[row*Width+i]+want), 2e-6)

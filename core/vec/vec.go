@@ -1,6 +1,7 @@
 // Package vec holds the hot loops. Each routine has a plain Go twin and
 // generated AVX2 and AVX-512 forms, of which the widest that the CPU runs is
-// chosen at start-up. They agree to rounding.
+// chosen at start-up. They agree to rounding. The routines in single precision
+// have an AVX2 form alone, and agree exactly.
 //
 // GODEBUG=cpu.avx512f=off turns off AVX-512, and GODEBUG=cpu.avx2=off both.
 package vec

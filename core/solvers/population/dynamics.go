@@ -95,7 +95,7 @@ func newDynamics(p *path, members int, source rand.Source, progress func() error
 	}
 	d.block, d.byMember = make([]float32, vec.Pad(p.q)*d.width), make([]float32, vec.Pad(p.q)*d.width)
 	d.row, d.weights, d.ones = make([]float32, d.width), make([]float32, d.width), slices.Repeat([]float32{1}, d.width)
-	d.wanted, d.taken, d.picks = make([]uint32, d.width), make([]uint32, d.width), make([]uint32, mostPicks*d.width)
+	d.wanted, d.taken, d.picks = make([]uint32, d.width), make([]uint32, d.width), make([]uint32, mostPicks*d.width+vec.Lookahead)
 	return d
 }
 

@@ -66,6 +66,10 @@ func addRows(e single) {
 		build.MOVL(at(counts, i), end.As32())
 		build.ADDQ(next, end)
 		loop("picks", next, end, 1, func() {
+			const lookahead = 32
+			build.MOVL(at(picks, next).Offset(4*lookahead), offset.As32())
+			build.IMULQ(stride, offset)
+			build.PREFETCHT0(operand.Mem{Base: table, Index: offset, Scale: 1})
 			build.MOVL(at(picks, next), offset.As32())
 			build.IMULQ(stride, offset)
 			increase(sum, operand.Mem{Base: table, Index: offset, Scale: 1})
