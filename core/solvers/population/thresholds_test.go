@@ -127,7 +127,7 @@ func TestAHiddenTransitionIsAdmitted(t *testing.T) {
 	rates := square(8)
 	for a, row := range rates {
 		for b := range row {
-			if row[b] = 0.02; a/4 == b/4 && a != b {
+			if row[b] = 0.2; a/4 == b/4 && a != b {
 				row[b] = 8.0 / 3
 			}
 		}

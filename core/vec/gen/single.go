@@ -9,7 +9,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func init() { groups["single"] = singles(softmax, logSums, combineRows, columnDots, invert, centredDot) }
+func init() {
+	groups["single"] = singles(softmax, logSums, combineRows, columnDots, invert, centredDot)
+}
 
 // single writes routines on eight float32 lanes. Each step mirrors one of the plain twin, which must give the same bits.
 type single struct{ *emitter }
