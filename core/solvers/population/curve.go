@@ -31,7 +31,7 @@ const (
 )
 
 // refinements are the rounds of sweeps that follow the scan, as multiples of Settings.Sweeps. Each shows where the next is needed.
-var refinements = []float64{2.5, 5, 9}
+var refinements = []float64{2, 3.5, 5.5}
 
 // curve is the curve of fixed points.
 type curve struct {

@@ -65,6 +65,8 @@ type sideState struct {
 	inversePrior []float32
 	// means[a] is the mean of b − p in group a, and covariance that of (b − p)(b − p)ᵀ over all.
 	means, covariance [][]float64
+	// carried is each group's for dynamics.someColumns.
+	carried []float64
 }
 
 // newDynamics lays out a population of at least this many members in store, which it enlarges if need be.
@@ -83,7 +85,13 @@ func newDynamics(p *path, members int, source rand.Source, progress func() error
 		*store = make([]float32, need)
 	}
 	for i, s := range p.Sides {
-		d.sides = append(d.sides, sideState{(*store)[i*size:][:size], logSources(s.Sources), inverses(s.Prior), square(p.q), square(p.q)})
+		state := sideState{
+			beliefs: (*store)[i*size:][:size], sources: logSources(s.Sources), inversePrior: inverses(s.Prior), means: square(p.q), covariance: square(p.q),
+		}
+		for range p.q {
+			state.carried = append(state.carried, d.random.Float64())
+		}
+		d.sides = append(d.sides, state)
 	}
 	d.messages = (*store)[len(p.Sides)*size:][:size+vec.Width]
 	d.node, d.cavity = nodeCounts(p.Degrees), cavityCounts(p.Degrees)
@@ -120,9 +128,12 @@ func (d *dynamics) columns() []uint32 {
 	return d.shuffled[d.random.IntN(orders)][d.random.IntN(d.width):][:d.width]
 }
 
-// someColumns returns each column with this chance.
-func (d *dynamics) someColumns(chance float64) []uint32 {
-	return d.columns()[:min(d.width, int(chance*float64(d.width)+d.random.Float64()))]
+// someColumns returns each column with this chance. It carries the fraction of a column
+// that is left over to the next call, so that even a few among many batches come at a steady rate.
+func (d *dynamics) someColumns(chance float64, carried *float64) []uint32 {
+	count, fraction := math.Modf(chance*float64(d.width) + *carried)
+	*carried = fraction
+	return d.columns()[:min(d.width, int(count))]
 }
 
 // report counts work, and calls progress now and then.
@@ -146,7 +157,7 @@ func (d *dynamics) start(overlap float64) error {
 			for row, p := range s.Prior {
 				vec.CombineRows(d.rowOf(d.block, row), d.ones, []float32{float32(p)})
 			}
-			d.tell(d.someColumns(share), label, certainty)
+			d.tell(d.someColumns(share, &d.sides[side].carried[label]), label, certainty)
 			return nil
 		})
 		if err != nil {
@@ -215,7 +226,7 @@ func (d *dynamics) renew(side int, believe func(label int) error) error {
 				return err
 			}
 			if d.Revealed > 0 {
-				d.tell(d.someColumns(d.Revealed), label, 1)
+				d.tell(d.someColumns(d.Revealed, &s.carried[group]), label, 1)
 			}
 			stored := d.batch(side, group, batch)
 			for from, to := range relabel {

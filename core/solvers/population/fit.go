@@ -161,6 +161,8 @@ func (c *curve) gain(from, to float64) float64 {
 // errorBudget holds the independent parts of an error.
 type errorBudget struct {
 	sampling, fit, bias float64
+	// noiseShift is the mean effect of sampling errors, from second differences. It is no part of the total.
+	noiseShift float64
 	// byNode is the sampling error that each measurement gives.
 	byNode []float64
 }
@@ -189,11 +191,10 @@ func (c *curve) estimate(f func() float64, reads []quantity, runs ...*measuremen
 		for _, q := range reads {
 			if step := m.summaries[q].sampling(); step > 0 {
 				m.mean[q] += step
-				if gradient[q] = f(); gradient[q] != value {
+				if up := f(); up != value {
 					m.mean[q] -= 2 * step
-					gradient[q] = (gradient[q] - f()) / (2 * step)
-				} else {
-					gradient[q] = 0
+					down := f()
+					gradient[q], budget.noiseShift = (up-down)/(2*step), budget.noiseShift+(up+down)/2-value
 				}
 				m.mean = means[i]
 			}

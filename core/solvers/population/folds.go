@@ -137,7 +137,8 @@ func (c *curve) placeThresholds() (need []float64, worst errorBudget) {
 	need = make([]float64, len(c.nodes))
 	place := func(logU func() float64, reads ...quantity) Estimate {
 		u, budget := c.estimate(func() float64 { return math.Exp(logU()) }, reads)
-		if u.Value-decisiveSigmas*u.Error > c.end {
+		// Noise deepens a shallow extremum, whatever its sign.
+		if u.Value -= budget.noiseShift; u.Value-decisiveSigmas*u.Error > c.end {
 			return u
 		}
 		for i, share := range budget.byNode {
@@ -156,8 +157,23 @@ func (c *curve) placeThresholds() (need []float64, worst errorBudget) {
 		if f.firstOrder = (Estimate{Value: math.Inf(1)}); f.spinodal.Value < c.end {
 			f.firstOrder = place(func() float64 { return c.maxwell(i) }, readsFreeEnergy...)
 		}
+		c.addRivals(need, f.peak)
+		c.addRivals(need, f.trough)
 	}
 	return need, worst
+}
+
+// addRivals gives sweeps to the nodes that only chance may keep from being a turning point, which derivatives do not show.
+func (c *curve) addRivals(need []float64, turn int) {
+	const (
+		reach, sigmas = 3, 2.5
+		share         = 0.4 // of the turning point's own need
+	)
+	for i := max(turn-reach, 0); turn >= 0 && i <= min(turn+reach, len(need)-1); i++ {
+		if !difference(c.nodeControl(i), c.nodeControl(turn)).beyond(sigmas) {
+			need[i] = max(need[i], share*need[turn])
+		}
+	}
 }
 
 // checkIntegral compares the integral across each fold with the free energies that were measured on either side.

@@ -83,7 +83,7 @@ func (d *dynamics) arrive(u, overlap float64) (arrival, error) {
 			return arrival{}, nil
 		case sweeps > stalled+confirmation/2:
 			if sum += now; sweeps == stalled+confirmation {
-				return arrival{overlap: sum / (confirmation - confirmation/2), sweeps: sweeps + confirmation}, nil
+				return arrival{overlap: sum / (confirmation - confirmation/2), sweeps: sweeps}, nil
 			}
 		}
 	}
