@@ -7,8 +7,8 @@ import (
 	"github.com/phasescan/phasescan/core/scalar"
 )
 
-// foldSigmas is the number of errors by which u must fall along the curve to make a fold. Hundreds of pairs of nodes are compared.
-const foldSigmas = 4.5
+// foldSigmas is the number of errors by which u must fall along the curve to make a fold. Many pairs of nodes are compared.
+const foldSigmas = 4
 
 // fold is a stretch of the curve along which u falls, so that its fixed points are unstable.
 type fold struct {
@@ -70,6 +70,22 @@ func (c *curve) flatNodes() []float64 {
 		}
 	}
 	return flat
+}
+
+// likeliestFall marks the two nodes between which u may fall the furthest, of those between which it falls by half an error.
+func (c *curve) likeliestFall() []float64 {
+	most, marks := 0.0, make([]float64, len(c.nodes))
+	for later, node := range c.nodes {
+		for earlier := c.firstNode(); earlier < later && c.onPath(node); earlier++ {
+			if fall := difference(c.nodeControl(earlier), c.nodeControl(later)); fall.Value > fall.Error/2 && fall.Value+fall.Error > most {
+				clear(marks)
+				if most, marks[later] = fall.Value+fall.Error, 1; earlier >= 0 {
+					marks[earlier] = 1
+				}
+			}
+		}
+	}
+	return marks
 }
 
 func (c *curve) mayHideFold() bool { return len(c.folds) == 0 && slices.Contains(c.flatNodes(), 1) }
@@ -137,8 +153,10 @@ func (c *curve) placeThresholds() (need []float64, worst errorBudget) {
 	need = make([]float64, len(c.nodes))
 	place := func(logU func() float64, reads ...quantity) Estimate {
 		u, budget := c.estimate(func() float64 { return math.Exp(logU()) }, reads)
-		// Noise deepens a shallow extremum, whatever its sign.
-		if u.Value -= budget.noiseShift; u.Value-decisiveSigmas*u.Error > c.end {
+		// Noise deepens a shallow extremum, whatever its sign. The correction is about as uncertain as it is large.
+		u = Estimate{u.Value - budget.noiseShift, math.Hypot(u.Error, budget.noiseShift)}
+		budget.sampling = math.Hypot(budget.sampling, budget.noiseShift)
+		if u.Value-decisiveSigmas*u.Error > c.end {
 			return u
 		}
 		for i, share := range budget.byNode {
@@ -154,6 +172,7 @@ func (c *curve) placeThresholds() (need []float64, worst errorBudget) {
 		f := &c.folds[i]
 		f.algorithmic = place(func() float64 { return c.value(c.peak(i), logControl) }, logControl)
 		f.spinodal = place(func() float64 { return c.value(c.trough(i), logControl) }, logControl)
+		f.spinodal.Value = min(f.spinodal.Value, f.algorithmic.Value)
 		if f.firstOrder = (Estimate{Value: math.Inf(1)}); f.spinodal.Value < c.end {
 			f.firstOrder = place(func() float64 { return c.maxwell(i) }, readsFreeEnergy...)
 		}
