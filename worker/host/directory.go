@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -25,11 +26,11 @@ func makeDirectory(parent string) (path string, err error) {
 		path, err = os.MkdirTemp("", "phasescan-files-")
 	} else {
 		machine, _ := os.Hostname() // only a help to the reader
-		path = filepath.Join(parent, machine+"-"+strings.ToLower(rand.Text()[:8]))
+		path = filepath.Join(parent, machine+workingTag+strings.ToLower(rand.Text()[:8]))
 		// Another process may remove the empty parent at any moment.
 		const attempts = 5
 		for range attempts {
-			if err = os.MkdirAll(path, 0o777); !errors.Is(err, fs.ErrNotExist) {
+			if err = cmp.Or(makeParent(parent), os.Mkdir(path, 0o777)); !errors.Is(err, fs.ErrNotExist) {
 				break
 			}
 		}
@@ -98,7 +99,7 @@ func (o Options) release(directory string) {
 		o.ReportFiles(directory)
 	}
 	if o.Files != "" {
-		_ = unix.Rmdir(o.Files) // fails unless it is empty
+		removeParent(o.Files)
 	}
 }
 
