@@ -77,7 +77,11 @@ func (a sweepService) Submit(_ context.Context, r *pb.SubmitRequest) (*pb.Submit
 	if err != nil {
 		return nil, status.Error(codes.InvalidArgument, err.Error())
 	}
-	s, err := a.c.submit(g, r.GetOptions())
+	submit := a.c.submit
+	if r.GetOptions().GetKeepOk() {
+		submit = a.c.submitKeeping
+	}
+	s, err := submit(g, r.GetOptions())
 	if err != nil {
 		return nil, withCode(err)
 	}

@@ -16,10 +16,10 @@ import (
 )
 
 // load opens the directory's sweeps, and starts those that are neither done nor cancelled.
-func (c *Coordinator) load() error {
+func (c *Coordinator) load(ctx context.Context) error {
 	c.control.Lock()
 	defer c.control.Unlock()
-	stored, err := c.policy.open(c.dir)
+	stored, err := c.policy.open(ctx, c.dir)
 	if err != nil {
 		return err
 	}
@@ -67,12 +67,15 @@ func (c *Coordinator) submit(g *grid.Sweep, options *pb.SweepOptions) (*sweep, e
 		if len(c.sweeps) >= c.policy.maxSweeps {
 			return nil, c.policy.full
 		}
-		stored, err := c.dir.Create(g)
+		stored, err := c.create(g)
 		if err != nil {
 			return nil, err
 		}
 		s = c.add(stored)
 		c.log.Info("sweep submitted", "sweep", s.id, "kernel", g.Kernel.Name, "points", g.Len())
+	}
+	if options == nil && g.Mixed() { // it has those of the sweep that it keeps
+		options = s.Plan().GetOptions()
 	}
 	if proto.Size(options) == 0 {
 		options = nil
@@ -202,5 +205,6 @@ func (c *Coordinator) sources(s *sweep) ([]*reuse.Source, error) {
 	if len(found) == 0 && len(c.policy.reusable) > 0 {
 		c.log.Warn("nothing can be reused: the kernel's version, the fixed parameters or the columns differ")
 	}
-	return found, nil
+	kept, err := reuse.Kept(s.stored)
+	return append(kept, found...), err
 }

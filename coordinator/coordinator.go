@@ -70,13 +70,13 @@ func Start(ctx context.Context, config Config) (_ *Coordinator, err error) {
 		closed: c.ctx, builtIn: config.Kernels, admit: c.policy.admit, log: c.log,
 		jobs: map[schedule.JobID]*job{}, sessions: map[schedule.WorkerID]*session{},
 	}
-	if err := c.start(); err != nil {
+	if err := c.start(ctx); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
 }
 
-func (c *Coordinator) start() error {
+func (c *Coordinator) start(ctx context.Context) error {
 	listener, err := c.listen()
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (c *Coordinator) start() error {
 			c.stop(err)
 		}
 	})
-	if err := c.load(); err != nil {
+	if err := c.load(ctx); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	c.serveRequests()

@@ -32,8 +32,8 @@ var errTooMany = fmt.Errorf("the coordinator holds %d sweeps, which is its limit
 // policy is all that differs between the coordinator of one run and a long-lived one.
 type policy struct {
 	use      rundir.Use
-	open     func(*rundir.Dir) ([]*store.Sweep, error) // the sweeps to start with
-	reusable []string                                  // other directories, to copy points from
+	open     func(context.Context, *rundir.Dir) ([]*store.Sweep, error) // the sweeps to start with
+	reusable []string                                                   // other directories, to copy points from
 	// A coordinator that holds maxSweeps refuses another with the error full.
 	maxSweeps int
 	full      error
@@ -49,7 +49,7 @@ type policy struct {
 func serving(builtIn builtIns, log *slog.Logger) policy {
 	return policy{
 		maxSweeps: MaxSweeps, full: errTooMany, waitsForDisk: true,
-		open: func(dir *rundir.Dir) ([]*store.Sweep, error) {
+		open: func(_ context.Context, dir *rundir.Dir) ([]*store.Sweep, error) {
 			return dir.OpenAll(func(err error) { log.Error("a sweep cannot be opened", "error", err) })
 		},
 		admit: func(offered []*kernel.Description) error { return builtIn.checkVersions("the worker", offered...) },
@@ -60,10 +60,10 @@ func serving(builtIn builtIns, log *slog.Logger) policy {
 func running(run *Run) policy {
 	want := run.Sweep.Kernel
 	return policy{
-		use: rundir.Use{Run: run.Sweep, Fresh: run.Fresh}, reusable: run.Reuse, outputs: run.Outputs, dismissesWorkers: true,
+		use: rundir.Use{Run: run.Sweep, Fresh: run.Fresh, Retry: run.Retry}, reusable: run.Reuse, outputs: run.Outputs, dismissesWorkers: true,
 		maxSweeps: 1, full: &rundir.ConflictError{Reason: "this coordinator runs one sweep only; submit others to `phasescan serve`"},
-		open: func(dir *rundir.Dir) ([]*store.Sweep, error) {
-			s, err := dir.CreateRun()
+		open: func(ctx context.Context, dir *rundir.Dir) ([]*store.Sweep, error) {
+			s, err := dir.CreateRun(ctx)
 			if err != nil {
 				return nil, err
 			}
@@ -73,9 +73,6 @@ func running(run *Run) policy {
 					p.Options = run.Options
 				}
 				s.PlanRefinement(p, run.Sweep)
-				if run.Retry && s.HasFailures() {
-					p.Attempt++
-				}
 			})
 		},
 		admit: func(offered []*kernel.Description) error {

@@ -153,6 +153,7 @@ func (p *pool) accept(w *session, m *pb.WorkRequest_Result) error {
 	p.mu.Unlock()
 	if l != nil {
 		shard.List = l.job.list
+		reuse.MarkVersion(l.job.sweep.grid, &shard)
 		if err := shard.Check(l.job.sweep.grid); err != nil {
 			return err
 		}

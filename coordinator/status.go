@@ -73,7 +73,7 @@ func (s *sweep) reasonForWaiting() string {
 	}
 	for _, w := range s.pool.sessions {
 		if d := named(w.kernels, s.grid.Kernel.Name); d != nil {
-			return mismatch(s.grid.Kernel, d).Error() + " (on " + w.host + ")"
+			return mismatch(s.grid.Kernel, d).Error() + " (on " + w.host + "); to go on with that version and keep the points that were ok, resume with --keep-ok"
 		}
 	}
 	return "no connected worker offers " + s.kernel

@@ -94,6 +94,12 @@ func Record(dir, id string) error {
 	return renameio.WriteFile(path, []byte(id+"\n"), 0o666, renameio.WithTempDir(dir))
 }
 
+// Launched reports whether the scan in dir has had a job.
+func Launched(dir string) bool {
+	id, _ := recorded(dir)
+	return id != ""
+}
+
 // FindJob returns the job of the scan in dir. Its ID is empty if dir was never launched.
 func FindJob(ctx context.Context, dir string) (job Job, err error) {
 	if job.ID, err = recorded(dir); job.ID == "" {

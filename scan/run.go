@@ -19,6 +19,7 @@ import (
 	"github.com/phasescan/phasescan/results/display"
 	"github.com/phasescan/phasescan/results/export"
 	"github.com/phasescan/phasescan/results/figure"
+	"github.com/phasescan/phasescan/worker/host"
 )
 
 // Options configure a run. Only Dir is needed.
@@ -26,6 +27,9 @@ type Options struct {
 	Service
 	// Fresh deletes the results that a run left in Dir, and starts over.
 	Fresh bool
+	// KeepOK keeps the points in Dir that did not fail, even if another version of the kernel made them, and
+	// solves the others. The results then have a column kernel_version. For Submit, see SweepOptions.KeepOk.
+	KeepOK bool
 	// Reuse names other directories, whose points are copied if their kernel version and settings are the same.
 	Reuse []string
 	// Sweep holds the options that are stored with the sweep, such as NoRefine.
@@ -64,12 +68,16 @@ func (p *Plan) Run(ctx context.Context, o Options) (*Status, error) {
 	if err := p.checkPaths(o); err != nil {
 		return nil, err
 	}
+	p, err := p.inDir(o)
+	if err != nil {
+		return nil, err
+	}
 	run := &coordinator.Run{Sweep: p.Grid, Options: o.Sweep, Fresh: o.Fresh, Retry: p.retry, Reuse: o.Reuse, Outputs: outputs}
 	if run.Options == nil && !p.retry {
 		run.Options = new(SweepOptions)
 	}
 	var started *coordinator.Coordinator
-	err := o.operate(ctx, run, p.plugin, func(ctx context.Context, c *coordinator.Coordinator) error {
+	err = o.operate(ctx, run, p.plugin, func(ctx context.Context, c *coordinator.Coordinator) error {
 		started = c
 		return c.Watch(ctx, p.Grid.ID(), func(t *Status) error {
 			if workerStarting := o.Threads >= 0 && t.GetState() == pb.SweepState_SWEEP_STATE_WAITING; !workerStarting && o.Progress != nil {
@@ -83,10 +91,14 @@ func (p *Plan) Run(ctx context.Context, o Options) (*Status, error) {
 	}
 	last := started.Status().GetSweeps()[0]
 	if !last.Ended() {
-		return last, fmt.Errorf("%w\n%s of %s are stored, and the same command carries on", err, humanize.Comma(last.Stored()), display.Count(last.GetPoints(), "point"))
+		advice := "the same command carries on"
+		if errors.Is(err, host.ErrVersion) {
+			advice += " if you undo the change, or else add --keep-ok"
+		}
+		return last, fmt.Errorf("%w\n%s of %s are stored, and %s", err, humanize.Comma(last.Stored()), display.Count(last.GetPoints(), "point"), advice)
 	}
 	if last.GetState() == pb.SweepState_SWEEP_STATE_DONE {
-		rundir.ClearWorkingFolders(o.Dir)
+		host.ClearAbandoned(filepath.Join(o.Dir, rundir.FilesFolder))
 	}
 	return last, outcome(last)
 }

@@ -11,9 +11,13 @@ import (
 	"github.com/phasescan/phasescan/launch"
 )
 
-// Batch returns the Slurm job that runs the plan with the Dir, Reuse and Sweep of these options.
+// Batch returns the Slurm job that runs the plan with the Dir, KeepOK, Reuse and Sweep of these options.
 func (p *Plan) Batch(slurm launch.Slurm, o Options) (*launch.Batch, error) {
 	if err := p.checkPaths(o); err != nil {
+		return nil, err
+	}
+	p, err := p.inDir(o)
+	if err != nil {
 		return nil, err
 	}
 	var flags []string // of run
@@ -43,8 +47,11 @@ func (p *Plan) Launch(ctx context.Context, batch *launch.Batch, o Options) (job 
 	if err := launch.CheckFiles(o.Dir); err != nil {
 		return "", badInput(err)
 	}
+	if p, err = p.inDir(o); err != nil {
+		return "", err
+	}
 	writes := []string{access.Client.FileName(), access.Worker.FileName()}
-	if err := rundir.Prepare(ctx, o.Dir, rundir.Use{Run: p.Grid, Fresh: o.Fresh, Writes: writes, Version: Version(), Log: o.log()}); err != nil {
+	if err := rundir.Prepare(ctx, o.Dir, rundir.Use{Run: p.Grid, Fresh: o.Fresh, Retry: p.retry, Writes: writes, Version: Version(), Log: o.log()}); err != nil {
 		return "", err
 	}
 	if job, err = batch.Submit(ctx); err != nil {

@@ -71,6 +71,8 @@ type Plan struct {
 
 	plugin string
 	retry  bool // failed points are solved again
+	// earlier lists the versions that the sweep's file says it keeps, if the file was written for this version.
+	earlier []string
 }
 
 // resolve reads the spec against its kernel, and then calls next while that kernel is still loaded.
@@ -93,6 +95,8 @@ func (s Spec) resolve(ctx context.Context, next func(*catalogue, *Plan) error) (
 	}
 	if was, is := draft.KernelVersion, p.Grid.Kernel.Version; was != "" && was != is {
 		p.Notes = append(p.Notes, "the file was written for version "+was+" of the kernel, and this is version "+is)
+	} else {
+		p.earlier = draft.EarlierVersions
 	}
 	if err := next(c, p); err != nil {
 		return nil, err
@@ -112,20 +116,22 @@ func Resolve(ctx context.Context, spec Spec) (g *grid.Sweep, notes []string, err
 // Prepare checks a sweep. For a plugin it also solves a few points twice, to learn whether the results are exact,
 // and refuses a kernel whose results depend on the order of its calls.
 func Prepare(ctx context.Context, spec Spec) (*Plan, error) {
-	return spec.resolve(ctx, func(c *catalogue, p *Plan) error {
-		if c.plugin == nil {
-			return nil
-		}
-		examined, notes, err := repeatability.Examine(ctx, c.plugin, p.Grid)
-		if err != nil {
-			return err
-		}
-		p.Grid, p.Notes = examined, append(p.Notes, notes...)
-		if err := examined.CheckRepeats(); err != nil {
-			return badInput(err)
-		}
-		notes, err = repeatability.CheckSamplesDiffer(ctx, c.plugin, examined)
-		p.Notes = append(p.Notes, notes...)
+	return spec.resolve(ctx, func(c *catalogue, p *Plan) error { return p.examine(ctx, c) })
+}
+
+func (p *Plan) examine(ctx context.Context, c *catalogue) error {
+	if c.plugin == nil {
+		return nil
+	}
+	examined, notes, err := repeatability.Examine(ctx, c.plugin, p.Grid)
+	if err != nil {
 		return err
-	})
+	}
+	p.Grid, p.Notes = examined, append(p.Notes, notes...)
+	if err := examined.CheckRepeats(); err != nil {
+		return badInput(err)
+	}
+	notes, err = repeatability.CheckSamplesDiffer(ctx, c.plugin, examined)
+	p.Notes = append(p.Notes, notes...)
+	return err
 }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -124,29 +125,49 @@ func (s *Sweep) Cancel(ctx context.Context) (*Status, error) {
 
 // Resume carries the sweep on, and tries its failed points again. If the sweep has a coordinator, it returns at once.
 // Otherwise it is [Plan.Run] in the sweep's own directory, which needs the sweep's plugin if it had one.
+//
+// With o.KeepOK the kernel may be another version. The sweep then gets a new id, which the status has and s takes.
 func (s *Sweep) Resume(ctx context.Context, plugin string, o Options) (*Status, error) {
 	asking, stop := o.untilDrain(ctx)
 	defer stop(nil)
-	if status, err := s.from.sweeps.Apply(asking, s.ID, store.Resume); !errors.Is(err, client.ErrNoCoordinator) {
+	o.Dir = s.from.dir
+	if o.KeepOK {
+		remote, release, err := s.servedBy()
+		if err != nil {
+			return nil, err
+		}
+		if remote != nil {
+			defer release()
+			return s.follow(s.resubmit(asking, remote, plugin))
+		}
+	} else if status, err := s.from.sweeps.Apply(asking, s.ID, store.Resume); !errors.Is(err, client.ErrNoCoordinator) {
 		return status, err
 	}
-	o.Dir = s.from.dir
 	launched, err := checkNoJob(asking, o.Dir)
 	if err != nil {
 		return nil, err
 	}
 	if launched && o.Threads == 0 { // it would take every core of a login node unasked
-		return nil, badInput(fmt.Errorf("%s was launched on Slurm; launch it again to carry on there, or add --threads N to compute here and retry its failed points", o.Dir))
+		return nil, badInput(fmt.Errorf("%s was launched on Slurm; launch it again to carry on there (with --keep-ok to solve its failed points), or add --threads N to compute here", o.Dir))
 	}
-	p, err := s.storedPlan(asking, plugin)
+	p, err := s.storedPlan(asking, plugin, o.KeepOK)
 	if err != nil {
 		return nil, err
 	}
-	return p.Run(ctx, o)
+	for _, note := range p.Notes {
+		fmt.Fprintln(o.output(), "note:", note)
+	}
+	return s.follow(p.Run(ctx, o))
+}
+
+// follow gives s the id of a status, which may be nil, and returns its arguments.
+func (s *Sweep) follow(status *Status, err error) (*Status, error) {
+	s.ID = cmp.Or(status.GetId(), s.ID)
+	return status, err
 }
 
 // storedPlan returns the run that the sweep's directory holds, if this machine has its kernel.
-func (s *Sweep) storedPlan(ctx context.Context, plugin string) (*Plan, error) {
+func (s *Sweep) storedPlan(ctx context.Context, plugin string, keepOK bool) (*Plan, error) {
 	dir := s.from.dir
 	id, err := rundir.RunID(dir)
 	if err != nil {
@@ -159,6 +180,9 @@ func (s *Sweep) storedPlan(ctx context.Context, plugin string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if keepOK {
+		return replan(ctx, dir, g, plugin)
+	}
 	kernels, err := Kernels(ctx, plugin)
 	if err != nil {
 		return nil, err
@@ -168,8 +192,11 @@ func (s *Sweep) storedPlan(ctx context.Context, plugin string) (*Plan, error) {
 		return nil, badInput(fmt.Errorf("%s holds a sweep of %s; give its --plugin", dir, g.Kernel.Name))
 	}
 	if have.Version != g.Kernel.Version {
-		return nil, badInput(fmt.Errorf("%s holds results of %s version %s, and this is version %s; they never mix, so run the sweep with another --out",
-			dir, have.Name, g.Kernel.Version, have.Version))
+		now, err := withKernel(g, have)
+		if err != nil {
+			return nil, cannotKeep(dir, err)
+		}
+		return nil, badInput(fmt.Errorf("%s holds %s; to solve every point, run the sweep with another --out", dir, rundir.ExplainVersions(g, now)))
 	}
 	return &Plan{Grid: g, plugin: plugin, retry: true}, nil
 }

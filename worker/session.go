@@ -187,8 +187,9 @@ func (s *session) define(d *pb.WorkResponse_Definition) (*openSweep, error) {
 		return nil, err
 	case sweep.ID() != d.GetId():
 		return nil, fmt.Errorf("the coordinator and this worker describe %s differently under the same version; use one build for both", d.GetKernel())
-	case s.Host.Plugin == "":
-		return &openSweep{Sweep: sweep}, nil
+	}
+	if sweep, err = sweep.Unmixed(); err != nil || s.Host.Plugin == "" {
+		return &openSweep{Sweep: sweep}, err
 	}
 	return &openSweep{sweep, repeatability.NewMonitor(sweep, s.Threads)}, nil
 }

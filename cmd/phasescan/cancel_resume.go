@@ -31,6 +31,7 @@ func resumeCommand() *cobra.Command {
 	var (
 		local  localFlags
 		plugin string
+		keepOK bool
 	)
 	cmd := &cobra.Command{
 		Use:   "resume TARGET",
@@ -38,16 +39,20 @@ func resumeCommand() *cobra.Command {
 		Long: `Carry a sweep on, and try its failed points again. If it has a coordinator, this
 returns at once. Otherwise it runs the sweep here, with the same flags as run.
 
+After a fix of the plugin, add --keep-ok. A coordinator of serve then makes a new
+sweep, whose id is printed.
+
 ` + targetHelp,
 		Args: cobra.ExactArgs(1),
 		RunE: onSweep(func(cmd *cobra.Command, name string, s *scan.Sweep) error {
-			return local.run(cmd, scan.Options{Dir: name}, plugin, func(ctx context.Context, o scan.Options) (*scan.Status, error) {
+			return local.run(cmd, scan.Options{Dir: name, KeepOK: keepOK}, plugin, func(ctx context.Context, o scan.Options) (*scan.Status, error) {
 				return s.Resume(ctx, plugin, o)
 			})
 		}),
 	}
 	addTargetFlags(cmd)
 	pluginFlag(cmd, &plugin)
+	keepFlag(cmd, &keepOK)
 	local.register(cmd)
 	return cmd
 }

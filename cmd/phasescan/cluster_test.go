@@ -197,7 +197,7 @@ func pluginVersionsNeverMix(l *lab) {
 	l.start(append([]string{"submit"}, toySweep...)...).exits(2, "choose one")
 	l.matchesRun(id, toySweep)
 	l.start(append([]string{"TOY_VERSION=2", "run", "--out", "calm", "--plugin", l.toy}, toySweep...)...).exits(2, "this is version 2", "--fresh")
-	l.start("TOY_VERSION=2", "resume", "calm", "--plugin", l.toy).exits(2, "never mix")
+	l.start("TOY_VERSION=2", "resume", "calm", "--plugin", l.toy).exits(2, "this is version 2", "--keep-ok")
 }
 
 func workersLeave(l *lab) {

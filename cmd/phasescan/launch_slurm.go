@@ -53,10 +53,11 @@ Every node must see this program, DIR or FILE, and any plugin, at the same paths
 	flags.BoolVar(&f.options.Sweep.NoRefine, "no-refine", false, "leave boundaries at the resolution of the grid")
 	flags.BoolVar(&f.options.Fresh, "fresh", false, "delete the results that a run left in DIR, and start over")
 	flags.StringArrayVar(&f.options.Reuse, "reuse", nil, "copy the points that another `DIR` holds, as run does")
+	keepFlag(cmd, &f.options.KeepOK)
 	flags.String("access", "", "the `FILE` worker.access of the coordinator to join")
 	flags.DurationVar(&f.idleExit, "idle-exit", 2*time.Minute, "with --access, workers leave after this `TIME` without work")
 	f.sweep.register(cmd)
-	for _, scanOnly := range []string{"out", "with", "zip", "points", "repeat", "precision", "plane", "no-refine", "fresh", "reuse"} {
+	for _, scanOnly := range []string{"out", "with", "zip", "points", "repeat", "precision", "plane", "no-refine", "fresh", "keep-ok", "reuse"} {
 		cmd.MarkFlagsMutuallyExclusive("access", scanOnly)
 	}
 	cmd.MarkFlagsMutuallyExclusive("out", "idle-exit")

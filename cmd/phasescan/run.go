@@ -56,6 +56,7 @@ Results are stored as they come: after any stop, the same command carries on.
 	flags.BoolVar(&options.Fresh, "fresh", false, "delete the results that a run left in DIR, and start over")
 	flags.BoolVar(&dryRun, "dry-run", false, "estimate points, core-hours, memory and disk space from a few samples")
 	flags.StringArrayVar(&options.Reuse, "reuse", nil, "copy the points that another `DIR` holds for the same kernel version and settings")
+	keepFlag(cmd, &options.KeepOK)
 	optionFlags(cmd, options.Sweep)
 	sweep.register(cmd)
 	local.register(cmd)
@@ -66,6 +67,10 @@ func optionFlags(cmd *cobra.Command, options *scan.SweepOptions) {
 	cmd.Flags().BoolVar(&options.NoRefine, "no-refine", false, "leave boundaries at the resolution of the grid")
 	cmd.Flags().Int64Var(&options.MaxShardBlocks, "max-shard-blocks", 0, "bound shards, to measure the engine")
 	cmd.Flag("max-shard-blocks").Hidden = true
+}
+
+func keepFlag(cmd *cobra.Command, keep *bool) {
+	cmd.Flags().BoolVar(keep, "keep-ok", false, "after a fix of the kernel, keep the points that were ok, and solve only the others")
 }
 
 func defaultOut(args []string, kernel string) string {
@@ -122,13 +127,16 @@ func (f *localFlags) run(cmd *cobra.Command, o scan.Options, plugin string, work
 		return exitError{exitDrained, err}
 	case err == nil && !ranHere:
 		cmd.PrintErrln(display.Line(last))
-		return nil
+		if o.KeepOK { // the sweep has a new id
+			_, err = fmt.Println(last.GetId())
+		}
+		return err
 	case !last.Ended():
 		return err
 	case last.GetState() == pb.SweepState_SWEEP_STATE_DONE:
 		last.Reason = fmt.Sprintf("wrote %s in %s", filepath.Join(o.Dir, rundir.ResultsFile), display.Duration(time.Since(begin).Seconds()))
 	}
-	err = conclude(cmd, o.Dir, last, err)
+	err = conclude(cmd, o.Dir, plugin, last, err)
 	if f.page != nil && onTerminal() && stopping.Err() == nil {
 		cmd.PrintErrln("The page stays up until Ctrl-C.")
 		<-stopping.Done()

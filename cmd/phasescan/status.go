@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 	"google.golang.org/grpc/codes"
@@ -89,7 +88,7 @@ func waitCommand() *cobra.Command {
 			progress := display.NewProgress(os.Stderr)
 			last, err := s.Wait(cmd.Context(), progress.Update)
 			progress.Close()
-			return conclude(cmd, name, last, err)
+			return conclude(cmd, name, "", last, err)
 		}),
 	}
 	addTargetFlags(cmd)
@@ -97,12 +96,12 @@ func waitCommand() *cobra.Command {
 }
 
 // conclude reports on a TARGET that is done, and adds to the error with which it ended what to do about failed points.
-func conclude(cmd *cobra.Command, target string, last *scan.Status, err error) error {
+func conclude(cmd *cobra.Command, target, plugin string, last *scan.Status, err error) error {
 	if last.GetState() == pb.SweepState_SWEEP_STATE_DONE {
 		cmd.PrintErr(display.Line(last), "\n", display.Remarks(last))
 	}
 	if errors.Is(err, scan.ErrFailed) {
-		return fmt.Errorf("%w; `phasescan resume %s` tries again", err, shellescape.Quote(target))
+		return fmt.Errorf("%w; %s", err, retryAdvice(cmd, target, plugin, last))
 	}
 	return err
 }

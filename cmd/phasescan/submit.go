@@ -40,6 +40,7 @@ no --plugin here once a worker that has it has joined.
 	}
 	addAccessFlags(cmd)
 	cmd.Flags().BoolVar(&options.Reuse, "reuse", false, "copy the points that the coordinator holds for the same kernel version and settings")
+	keepFlag(cmd, &options.KeepOk)
 	optionFlags(cmd, options)
 	sweep.register(cmd)
 	return cmd

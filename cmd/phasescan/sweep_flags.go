@@ -82,7 +82,7 @@ func (f *sweepFlags) load(cmd *cobra.Command, args []string) (*grid.Sweep, error
 func (f *sweepFlags) prepare(cmd *cobra.Command, args []string) (*scan.Plan, error) {
 	plan, err := scan.Prepare(cmd.Context(), f.spec(args))
 	if err != nil {
-		return nil, hintResume(args, hintOption(cmd, err))
+		return nil, hintResume(args, f.plugin, hintOption(cmd, err))
 	}
 	printNotes(cmd, plan.Notes)
 	return plan, nil

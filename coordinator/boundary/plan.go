@@ -60,7 +60,10 @@ func newPlan(ctx context.Context, t table.Table, solve Solver) (*plan, error) {
 		}
 	}
 	// With no phase, each column of words or flags is a diagram of its own.
-	for _, i := range s.Columns {
+	for at, i := range s.Columns {
+		if at == s.VersionColumn() {
+			continue
+		}
 		column := &s.Kernel.Columns[i]
 		if p.phase == nil && column.Type != kernel.Number && !slices.ContainsFunc(declared, func(l kernel.Line) bool { return l.Column == column.Name }) {
 			c := p.newClassifier(kernel.Line{Name: column.Name, Column: column.Name})

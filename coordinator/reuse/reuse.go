@@ -20,6 +20,11 @@ type Source struct {
 	stored  *store.Sweep
 	columns []int // in the source, of each of the sweep's
 	find    func(kernel.Point) int64
+	// versions is the source's column of versions, or -1, and current is the cell there of the sweep's own version.
+	versions int
+	current  float64
+	// kept is set if the source is the sweep's own first attempt, whose rows are taken whatever their version.
+	kept bool
 	// refined holds the points that refined its lines, once they are needed.
 	refined     map[store.Digest]storedRow
 	readRefined sync.Once
@@ -40,8 +45,11 @@ func newSource(g *grid.Sweep, stored *store.Sweep) *Source {
 	if from.Kernel.Name != g.Kernel.Name || from.Kernel.Version != g.Kernel.Version || len(from.Fixed) != len(g.Fixed) {
 		return nil
 	}
-	r := &Source{stored: stored}
+	r := &Source{stored: stored, versions: from.VersionColumn(), current: from.CurrentVersion()}
 	for f := range g.Fields() {
+		if f.First == g.VersionColumn() {
+			break // the last, which newKnown fills
+		}
 		first := from.Column(f.Name)
 		if first < 0 || from.FieldAt(first).Length != f.Length {
 			return nil
@@ -63,6 +71,7 @@ func newSource(g *grid.Sweep, stored *store.Sweep) *Source {
 type Known struct {
 	Omit   []byte // a bit for each, as in grid.Task.Omit
 	values grid.Rows
+	reused []int // the rows that come from other sweeps, in any order
 }
 
 func (k *Known) has(row int) bool { return grid.Task{Omit: k.Omit}.Omits(row) }
@@ -72,16 +81,23 @@ func newKnown(g *grid.Sweep, rows int) *Known {
 	for range g.Columns {
 		k.values.Values = append(k.values.Values, make([]float64, rows))
 	}
+	if g.Mixed() {
+		k.values.Values[g.VersionColumn()] = slices.Repeat([]float64{g.CurrentVersion()}, rows)
+	}
 	return k
 }
 
-// copyRow takes a row from a source's results. A failed point is not worth copying.
+// copyRow takes a row from a source's results. A failed point is not worth copying, and one
+// that the source kept from an earlier version must not pass for a new one.
 func (k *Known) copyRow(row int, r *Source, from *grid.Rows, at int) {
 	status, message := from.StatusAt(at)
-	if status == grid.Failed {
+	if status == grid.Failed || r.versions >= 0 && !r.kept && from.Values[r.versions][at] != r.current {
 		return
 	}
 	k.Omit[row/8] |= 1 << (row % 8)
+	if !r.kept {
+		k.reused = append(k.reused, row)
+	}
 	k.values.Errors[row] = from.ErrorAt(at)
 	for i, column := range r.columns {
 		k.values.Values[i][row] = from.Values[column][at]
@@ -121,11 +137,15 @@ func (k *Known) Fill(shard *store.Shard) {
 	}
 	for row := range rows.Len() {
 		if k.has(row) {
-			shard.Reused++
 			rows.Errors[row] = k.values.Errors[row]
 			for i, cells := range rows.Values {
 				cells[row] = k.values.Values[i][row]
 			}
+		}
+	}
+	for _, row := range k.reused {
+		if row < rows.Len() {
+			shard.Reused++
 		}
 	}
 	rows.Faults = slices.DeleteFunc(rows.Faults, func(f grid.Fault) bool { return k.has(f.Row) })

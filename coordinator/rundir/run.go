@@ -5,10 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"syscall"
 
 	"github.com/phasescan/phasescan/coordinator/owner"
 	"github.com/phasescan/phasescan/coordinator/store"
@@ -43,11 +40,16 @@ func (d *Dir) checkRun() error {
 		return d.conflict("a sweep from `phasescan serve`; choose another --out (--reuse can copy its points)")
 	case len(ids) == 1 && !carriesOn && !d.use.Fresh:
 		old, _, err := d.Store.Peek(ids[0])
-		if want := d.use.Run.Kernel; err == nil && old.Kernel.Name == want.Name && old.Kernel.Version != want.Version {
-			return d.conflict("results of %s version %s, and this is version %s; %s", want.Name, old.Kernel.Version, want.Version, orFresh)
+		if err == nil && d.use.Run.Keeps(old) {
+			break
 		}
 		if err == nil && old.Extends(d.use.Run) {
 			return d.conflict("this sweep with %d repeats; give --repeat %[1]d or more, or %[2]s", old.Spec.Repeat, orFresh)
+		}
+		if err == nil {
+			if cause := ExplainVersions(old, d.use.Run); cause != "" {
+				return d.conflict("%s; to solve every point, %s", cause, orFresh)
+			}
 		}
 		return d.conflict("a different sweep (see its %s; a run elsewhere can copy its points with --reuse); %s", SweepFile, orFresh)
 	}
@@ -86,17 +88,24 @@ func (d *Dir) describesRun() bool {
 	if err != nil {
 		return false
 	}
-	g, err := draft.Resolve([]*kernel.Description{d.use.Run.Plain().Kernel}, d.use.Run.Spec.With...)
-	return err == nil && g.ID() == d.use.Run.ID()
+	run, err := d.use.Run.Unmixed()
+	if err != nil {
+		return false
+	}
+	g, err := draft.Resolve([]*kernel.Description{run.Plain().Kernel}, run.Spec.With...)
+	return err == nil && g.ID() == run.ID()
 }
 
 // CreateRun opens or creates the run's sweep. For a fresh run, it first deletes the one that is there.
-func (d *Dir) CreateRun() (*store.Sweep, error) {
+func (d *Dir) CreateRun(ctx context.Context) (*store.Sweep, error) {
 	g := d.use.Run
 	if d.use.Fresh {
 		if err := d.clear(); err != nil {
 			return nil, err
 		}
+	}
+	if err := d.keepRun(ctx); err != nil {
+		return nil, err
 	}
 	_, source, err := d.Store.Peek(g.ID())
 	if err != nil {
@@ -129,7 +138,11 @@ func (d *Dir) CreateRun() (*store.Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.Create(g)
+	s, err := d.Create(g)
+	if err != nil || !d.use.Retry || !s.HasFailures() {
+		return s, err
+	}
+	return s, s.Amend(func(p *pb.StoreRecord_Plan) { p.Attempt++ })
 }
 
 // writePoints writes the table of points that sweep.yaml refers to, unless it is there already.
@@ -158,21 +171,6 @@ func (d *Dir) clear() error {
 	}
 	return err
 }
-
-// ClearWorkingFolders removes the empty working directories that the killed processes of a plugin left in FilesFolder.
-// It is for a sweep that is done, since until then an empty one may belong to a live worker.
-func ClearWorkingFolders(path string) {
-	folder := filepath.Join(path, FilesFolder)
-	entries, _ := os.ReadDir(folder) // there is often no such folder
-	for _, e := range entries {
-		if workingFolder.MatchString(e.Name()) && syscall.Rmdir(filepath.Join(folder, e.Name())) == nil {
-			_ = syscall.Rmdir(folder) // fails unless it is empty
-		}
-	}
-}
-
-// workingFolder matches a machine's name followed by eight random letters and digits.
-var workingFolder = regexp.MustCompile(`.-[a-z2-7]{8}$`)
 
 // staleTag goes into the name of an output while the results that it was made from are changing.
 const staleTag = "stale"
@@ -220,7 +218,7 @@ func Prepare(ctx context.Context, path string, use Use) error {
 	if err != nil {
 		return err
 	}
-	s, err := d.CreateRun()
+	s, err := d.CreateRun(ctx)
 	if err == nil {
 		err = s.Amend(func(p *pb.StoreRecord_Plan) { p.Cancelled = false })
 	}

@@ -46,6 +46,7 @@ func (e *ConflictError) Error() string { return e.Reason }
 type Use struct {
 	Run   *grid.Sweep // nil for a long-lived coordinator
 	Fresh bool        // the run deletes the sweep that is there, and starts over
+	Retry bool        // the run solves failed points again
 	// Writes names the files that are going to be written, besides a run's own.
 	Writes  []string
 	Version string // of the program, for sweep.yaml
@@ -127,7 +128,7 @@ func (d *Dir) tidy() error {
 			err = errors.Join(err, os.RemoveAll(d.Path(name)))
 		}
 	}
-	return errors.Join(err, d.Store.Tidy(), d.remove(LinkFile))
+	return errors.Join(err, d.Store.Tidy(), d.deleteHidden(), d.remove(LinkFile))
 }
 
 // Create stores a new sweep, or opens it if the directory holds it.

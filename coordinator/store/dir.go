@@ -51,9 +51,10 @@ func (d Dir) entries() ([]os.DirEntry, error) {
 // IDs lists the sweeps that d holds.
 func (d Dir) IDs() ([]string, error) {
 	entries, err := d.entries()
+	written, _ := d.Written() // without it, nothing is hidden
 	var ids []string
 	for _, e := range entries {
-		if e.IsDir() && sweepID.MatchString(e.Name()) && d.holds(e.Name()) {
+		if e.IsDir() && sweepID.MatchString(e.Name()) && e.Name() != written.GetHidden() && d.holds(e.Name()) {
 			ids = append(ids, e.Name())
 		}
 	}

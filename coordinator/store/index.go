@@ -45,7 +45,7 @@ type extent struct {
 }
 
 func (s *Sweep) replay(attempt uint32) (*index, error) {
-	x := &index{grid: s.grid, attempt: attempt, lists: map[List]*listIndex{}, tally: new(pb.SweepStatus)}
+	x := &index{grid: s.grid, attempt: attempt, lists: map[List]*listIndex{}, tally: newTally(s.grid)}
 	segments, err := s.segments()
 	if err != nil {
 		return nil, err
@@ -88,6 +88,7 @@ func (x *index) add(sh *Shard, segment int, start int64) {
 		lo, hi := sh.row(x.grid, blocks.First), sh.row(x.grid, blocks.End)
 		if sh.List == Grid {
 			x.tally.Ok += int64(hi - lo)
+			x.countVersions(sh, lo, hi)
 			x.tally.Reused += sh.Reused * int64(hi-lo) / int64(sh.Rows.Len)
 		} else {
 			x.tally.RefinementPoints += blocks.Len()

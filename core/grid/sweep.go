@@ -37,6 +37,8 @@ type Spec struct {
 	With     []string // the costly columns to compute; each brings its _error column
 	// Repeat, unless it is 0, is how many samples are taken of each point.
 	Repeat int64
+	// Earlier lists, oldest first, the versions of the kernel whose results the sweep keeps. See Sweep.Keeping.
+	Earlier []string
 	// Repeatability is found by the engine, and is no part of the sweep's ID.
 	Repeatability Repeatability
 	Refinement    Refinement
@@ -74,7 +76,7 @@ type Sweep struct {
 func New(d *kernel.Description, spec Spec) (*Sweep, error) {
 	s := &Sweep{Kernel: d, Spec: spec, Fixed: make(kernel.Point, len(d.Params)), Axes: slices.Clone(spec.Axes)}
 	s.Spec.Repeat = 0
-	for _, step := range []func() error{s.checkNames, s.fixValues, s.prepareAxes, s.prepareFormulas, s.chooseColumns, s.checkRefinement} {
+	for _, step := range []func() error{s.checkNames, s.fixValues, s.prepareAxes, s.prepareFormulas, s.addVersionColumn, s.chooseColumns, s.checkRefinement} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -97,6 +99,9 @@ func (s *Sweep) ID() string { return s.id }
 
 func (s *Sweep) identify() string {
 	text := fmt.Appendf(nil, "kernel %q %q\n", s.Kernel.Name, s.Kernel.Version)
+	for _, version := range s.Spec.Earlier {
+		text = fmt.Appendf(text, "earlier %q\n", version)
+	}
 	for i, v := range s.Fixed {
 		if v.Set {
 			text = fmt.Appendf(text, "fixed %q %q\n", s.Kernel.Params[i].Name, FormatValue(v, 0))

@@ -70,7 +70,7 @@ type Batch struct {
 	Indices []int64
 	Status  []Status
 	// Columns has a slice for each column asked for. A value that does not exist is
-	// NaN, as is every value of a row that is not OK.
+	// NaN, as is every value of a row that is not OK, except in Sweep.VersionColumn.
 	Columns [][]float64
 	Error   []float64
 	// Messages has an entry for each row, or may be empty if no row has a message.

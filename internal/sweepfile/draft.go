@@ -20,6 +20,8 @@ type Draft struct {
 	Kernel string
 	// KernelVersion is the version that wrote the file, if it says.
 	KernelVersion string
+	// EarlierVersions are those whose results that sweep kept. They are no part of what Resolve returns.
+	EarlierVersions []string
 
 	file       string // "" for the command line
 	kernelLine int

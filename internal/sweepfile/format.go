@@ -71,7 +71,15 @@ func Format(s *grid.Sweep, programVersion string) []byte {
 	if len(s.Spec.With) > 0 {
 		out = fmt.Appendf(out, "with: [%s]\n", strings.Join(s.Spec.With, ", "))
 	}
-	return fmt.Appendf(out, "versions:\n  kernel: %q\n  phasescan: %q\n", s.Kernel.Version, programVersion)
+	out = fmt.Appendf(out, "versions:\n  kernel: %q\n", s.Kernel.Version)
+	if s.Mixed() {
+		var earlier []string
+		for _, version := range s.Spec.Earlier {
+			earlier = append(earlier, strconv.Quote(version))
+		}
+		out = fmt.Appendf(out, "  earlier: [%s]\n", strings.Join(earlier, ", "))
+	}
+	return fmt.Appendf(out, "  phasescan: %q\n", programVersion)
 }
 
 func appendAxis(out []byte, s *grid.Sweep, a *grid.Axis) []byte {

@@ -63,12 +63,17 @@ func ParseYAML(name string, data []byte) (*Draft, error) {
 		d.pointsPath = n
 	}
 	if n := sections["versions"]; n != nil {
-		versions, err := fields(n, "kernel", "phasescan")
+		versions, err := fields(n, "kernel", "earlier", "phasescan")
 		if err != nil {
 			return nil, d.errorf(lineOf(err, n.Line), "versions: %w", err)
 		}
 		if v := versions["kernel"]; v != nil {
 			d.KernelVersion = v.Value
+		}
+		if list := versions["earlier"]; list != nil {
+			for _, v := range list.Content {
+				d.EarlierVersions = append(d.EarlierVersions, v.Value)
+			}
 		}
 	}
 	return d, d.readParameters(sections["parameters"])

@@ -32,6 +32,11 @@ type (
 		CoreSeconds      float64       `json:"core_seconds"`
 		Failures         []jsonFailure `json:"failures"`
 		BoundariesNote   string        `json:"boundaries_note"`
+		Versions         []jsonVersion `json:"versions,omitempty"`
+	}
+	jsonVersion struct {
+		Version string `json:"version"`
+		Points  int64  `json:"points"`
 	}
 	jsonFailure struct {
 		Message string `json:"message"`
@@ -57,9 +62,13 @@ func JSON(w io.Writer, r *pb.GetStatusResponse) error {
 		for _, f := range t.GetFailures() {
 			failures = append(failures, jsonFailure{f.Message, f.Points, f.Example})
 		}
+		var versions []jsonVersion
+		for _, v := range t.GetVersions() {
+			versions = append(versions, jsonVersion{v.Version, v.Points})
+		}
 		out.Sweeps = append(out.Sweeps, jsonSweep{
 			t.Id, t.Kernel, t.KernelVersion, t.State.Word(), t.Reason, t.Points, t.Stored(), t.Ok, t.Outside, t.Failed,
-			t.Reused, t.RefinementPoints, t.PointsPerSecond, t.SecondsLeft, t.CoreSeconds, failures, t.BoundariesNote,
+			t.Reused, t.RefinementPoints, t.PointsPerSecond, t.SecondsLeft, t.CoreSeconds, failures, t.BoundariesNote, versions,
 		})
 	}
 	for _, k := range r.GetWorkers() {

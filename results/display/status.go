@@ -73,9 +73,12 @@ func Line(t *pb.SweepStatus) string {
 	return line
 }
 
-// Remarks lists the causes of a sweep's failed points, and says why its boundaries are empty or incomplete.
+// Remarks lists the versions that a sweep mixes and the causes of its failed points, and says why its boundaries are empty or incomplete.
 func Remarks(t *pb.SweepStatus) string {
 	var text strings.Builder
+	for _, v := range t.GetVersions() {
+		fmt.Fprintf(&text, "  %s from version %s\n", Count(v.GetPoints(), "point"), oneLine(v.GetVersion()))
+	}
 	rest := t.GetFailed()
 	for _, f := range t.GetFailures() {
 		fmt.Fprintf(&text, "  %s failed (%s): %s\n", Count(f.GetPoints(), "point"), cmp.Or(f.GetExample(), "the only one"), oneLine(f.GetMessage()))

@@ -1067,8 +1067,11 @@ type SweepSpec struct {
 	WithColumns   []string                `protobuf:"bytes,3,rep,name=with_columns,json=withColumns,proto3" json:"with_columns,omitempty"`
 	Repeatability SweepSpec_Repeatability `protobuf:"varint,4,opt,name=repeatability,proto3,enum=phasescan.v1.SweepSpec_Repeatability" json:"repeatability,omitempty"`
 	Refinement    *Refinement             `protobuf:"bytes,6,opt,name=refinement,proto3" json:"refinement,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// The versions of the kernel whose results the sweep keeps, oldest first. If there are any, they are part
+	// of its id, and it has a last column `kernel_version`. A kernel's process is never sent them.
+	EarlierVersions []string `protobuf:"bytes,7,rep,name=earlier_versions,json=earlierVersions,proto3" json:"earlier_versions,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *SweepSpec) Reset() {
@@ -1132,6 +1135,13 @@ func (x *SweepSpec) GetRepeatability() SweepSpec_Repeatability {
 func (x *SweepSpec) GetRefinement() *Refinement {
 	if x != nil {
 		return x.Refinement
+	}
+	return nil
+}
+
+func (x *SweepSpec) GetEarlierVersions() []string {
+	if x != nil {
+		return x.EarlierVersions
 	}
 	return nil
 }
@@ -2657,7 +2667,7 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\aDoubles\x12\x16\n" +
 	"\x06values\x18\x01 \x03(\x01R\x06values\"4\n" +
 	"\x05Point\x12+\n" +
-	"\x06values\x18\x01 \x03(\v2\x13.phasescan.v1.ValueR\x06values\"\xf4\x05\n" +
+	"\x06values\x18\x01 \x03(\v2\x13.phasescan.v1.ValueR\x06values\"\x9f\x06\n" +
 	"\tSweepSpec\x125\n" +
 	"\x05fixed\x18\x01 \x03(\v2\x1f.phasescan.v1.SweepSpec.SettingR\x05fixed\x120\n" +
 	"\x04axes\x18\x02 \x03(\v2\x1c.phasescan.v1.SweepSpec.AxisR\x04axes\x12!\n" +
@@ -2665,7 +2675,8 @@ const file_phasescan_v1_kernel_proto_rawDesc = "" +
 	"\rrepeatability\x18\x04 \x01(\x0e2%.phasescan.v1.SweepSpec.RepeatabilityR\rrepeatability\x128\n" +
 	"\n" +
 	"refinement\x18\x06 \x01(\v2\x18.phasescan.v1.RefinementR\n" +
-	"refinement\x1ah\n" +
+	"refinement\x12)\n" +
+	"\x10earlier_versions\x18\a \x03(\tR\x0fearlierVersions\x1ah\n" +
 	"\aSetting\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
 	"\x05value\x18\x02 \x01(\v2\x13.phasescan.v1.ValueR\x05value\x12\x1e\n" +

@@ -558,7 +558,9 @@ type StoreRecord_Written struct {
 	state protoimpl.MessageState      `protogen:"open.v1"`
 	Files []*StoreRecord_Written_File `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
 	// The id of the sweep that `run` made here. Any other sweep was submitted to `serve`.
-	Run           string `protobuf:"bytes,2,opt,name=run,proto3" json:"run,omitempty"`
+	Run string `protobuf:"bytes,2,opt,name=run,proto3" json:"run,omitempty"`
+	// The id of a sweep that does not count, and is to be deleted: a copy that is not whole yet, or what that copy replaced.
+	Hidden        string `protobuf:"bytes,3,opt,name=hidden,proto3" json:"hidden,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -603,6 +605,13 @@ func (x *StoreRecord_Written) GetFiles() []*StoreRecord_Written_File {
 func (x *StoreRecord_Written) GetRun() string {
 	if x != nil {
 		return x.Run
+	}
+	return ""
+}
+
+func (x *StoreRecord_Written) GetHidden() string {
+	if x != nil {
+		return x.Hidden
 	}
 	return ""
 }
@@ -681,7 +690,7 @@ var File_phasescan_v1_store_proto protoreflect.FileDescriptor
 
 const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\n" +
-	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\x8a\v\n" +
+	"\x18phasescan/v1/store.proto\x12\fphasescan.v1\x1a\x19phasescan/v1/kernel.proto\x1a\x19phasescan/v1/sweeps.proto\"\xa2\v\n" +
 	"\vStoreRecord\x12:\n" +
 	"\x06header\x18\x01 \x01(\v2 .phasescan.v1.StoreRecord.HeaderH\x00R\x06header\x127\n" +
 	"\x05shard\x18\x02 \x01(\v2\x1f.phasescan.v1.StoreRecord.ShardH\x00R\x05shard\x124\n" +
@@ -727,10 +736,11 @@ const file_phasescan_v1_store_proto_rawDesc = "" +
 	"\n" +
 	"refinement\x18\x05 \x01(\v2\x18.phasescan.v1.RefinementR\n" +
 	"refinement\x12\x16\n" +
-	"\x06repeat\x18\x06 \x01(\x03R\x06repeat\x1a\xbf\x01\n" +
+	"\x06repeat\x18\x06 \x01(\x03R\x06repeat\x1a\xd7\x01\n" +
 	"\aWritten\x12<\n" +
 	"\x05files\x18\x01 \x03(\v2&.phasescan.v1.StoreRecord.Written.FileR\x05files\x12\x10\n" +
-	"\x03run\x18\x02 \x01(\tR\x03run\x1ad\n" +
+	"\x03run\x18\x02 \x01(\tR\x03run\x12\x16\n" +
+	"\x06hidden\x18\x03 \x01(\tR\x06hidden\x1ad\n" +
 	"\x04File\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x16\n" +

@@ -41,6 +41,7 @@ func DecodePoints(m []*Point) []kernel.Point {
 // EncodeSpec returns the message of s.
 func EncodeSpec(s grid.Spec) *SweepSpec {
 	m := &SweepSpec{WithColumns: s.With, Repeatability: SweepSpec_Repeatability(s.Repeatability), Axes: each(s.Axes, encodeAxis)}
+	m.EarlierVersions = s.Earlier
 	if !s.Refinement.Equal(grid.Refinement{}) {
 		m.Refinement = EncodeRefinement(s.Refinement)
 	}
@@ -85,7 +86,7 @@ func decodeAxis(m *SweepSpec_Axis) grid.Axis {
 // Decode returns the spec, which grid.New checks.
 func (m *SweepSpec) Decode() grid.Spec {
 	s := grid.Spec{With: m.GetWithColumns(), Repeatability: grid.Repeatability(m.GetRepeatability())}
-	s.Refinement = m.GetRefinement().Decode()
+	s.Refinement, s.Earlier = m.GetRefinement().Decode(), m.GetEarlierVersions()
 	for _, a := range m.GetAxes() {
 		if a.GetRepeat() != 0 && s.Repeat == 0 {
 			s.Repeat = a.GetRepeat()

@@ -329,8 +329,12 @@ type SweepOptions struct {
 	Reuse bool `protobuf:"varint,2,opt,name=reuse,proto3" json:"reuse,omitempty"`
 	// If positive, the most blocks in a shard. For measuring the engine.
 	MaxShardBlocks int64 `protobuf:"varint,3,opt,name=max_shard_blocks,json=maxShardBlocks,proto3" json:"max_shard_blocks,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Keeps the points that did not fail in the latest sweep with the same points, whatever its kernel's version,
+	// and solves the others. Unlike the other options, it gives a sweep that mixes versions an id of its own.
+	// If no sweep has results that fit, Submit gives FAILED_PRECONDITION.
+	KeepOk        bool `protobuf:"varint,4,opt,name=keep_ok,json=keepOk,proto3" json:"keep_ok,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SweepOptions) Reset() {
@@ -382,6 +386,13 @@ func (x *SweepOptions) GetMaxShardBlocks() int64 {
 		return x.MaxShardBlocks
 	}
 	return 0
+}
+
+func (x *SweepOptions) GetKeepOk() bool {
+	if x != nil {
+		return x.KeepOk
+	}
+	return false
 }
 
 type SubmitResponse struct {
@@ -571,8 +582,10 @@ type SweepStatus struct {
 	Failures []*SweepStatus_Failure `protobuf:"bytes,15,rep,name=failures,proto3" json:"failures,omitempty"`
 	// Once the sweep is done: why boundaries.csv is empty or incomplete, if it is, in full sentences.
 	BoundariesNote string `protobuf:"bytes,16,opt,name=boundaries_note,json=boundariesNote,proto3" json:"boundaries_note,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Empty unless the sweep keeps results of earlier versions. Its column `kernel_version` then tells row by row.
+	Versions      []*SweepStatus_Version `protobuf:"bytes,17,rep,name=versions,proto3" json:"versions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SweepStatus) Reset() {
@@ -715,6 +728,13 @@ func (x *SweepStatus) GetBoundariesNote() string {
 		return x.BoundariesNote
 	}
 	return ""
+}
+
+func (x *SweepStatus) GetVersions() []*SweepStatus_Version {
+	if x != nil {
+		return x.Versions
+	}
+	return nil
 }
 
 // WorkerStatus describes a connected worker.
@@ -1581,6 +1601,59 @@ func (x *SweepStatus_Failure) GetExample() string {
 	return ""
 }
 
+// Version counts the stored points that one version of the kernel made.
+type SweepStatus_Version struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Version       string                 `protobuf:"bytes,1,opt,name=version,proto3" json:"version,omitempty"`
+	Points        int64                  `protobuf:"varint,2,opt,name=points,proto3" json:"points,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SweepStatus_Version) Reset() {
+	*x = SweepStatus_Version{}
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SweepStatus_Version) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SweepStatus_Version) ProtoMessage() {}
+
+func (x *SweepStatus_Version) ProtoReflect() protoreflect.Message {
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SweepStatus_Version.ProtoReflect.Descriptor instead.
+func (*SweepStatus_Version) Descriptor() ([]byte, []int) {
+	return file_phasescan_v1_sweeps_proto_rawDescGZIP(), []int{7, 1}
+}
+
+func (x *SweepStatus_Version) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *SweepStatus_Version) GetPoints() int64 {
+	if x != nil {
+		return x.Points
+	}
+	return 0
+}
+
 // Column holds a value for each row of the page, and NaN where none exists.
 type ReadRowsResponse_Column struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -1596,7 +1669,7 @@ type ReadRowsResponse_Column struct {
 
 func (x *ReadRowsResponse_Column) Reset() {
 	*x = ReadRowsResponse_Column{}
-	mi := &file_phasescan_v1_sweeps_proto_msgTypes[24]
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1608,7 +1681,7 @@ func (x *ReadRowsResponse_Column) String() string {
 func (*ReadRowsResponse_Column) ProtoMessage() {}
 
 func (x *ReadRowsResponse_Column) ProtoReflect() protoreflect.Message {
-	mi := &file_phasescan_v1_sweeps_proto_msgTypes[24]
+	mi := &file_phasescan_v1_sweeps_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1664,11 +1737,12 @@ const file_phasescan_v1_sweeps_proto_rawDesc = "" +
 	"\x04yaml\x18\x01 \x01(\tH\x00R\x04yaml\x12+\n" +
 	"\x05sweep\x18\x02 \x01(\v2\x13.phasescan.v1.SweepH\x00R\x05sweep\x124\n" +
 	"\aoptions\x18\x03 \x01(\v2\x1a.phasescan.v1.SweepOptionsR\aoptionsB\x06\n" +
-	"\x04form\"k\n" +
+	"\x04form\"\x84\x01\n" +
 	"\fSweepOptions\x12\x1b\n" +
 	"\tno_refine\x18\x01 \x01(\bR\bnoRefine\x12\x14\n" +
 	"\x05reuse\x18\x02 \x01(\bR\x05reuse\x12(\n" +
-	"\x10max_shard_blocks\x18\x03 \x01(\x03R\x0emaxShardBlocks\"Y\n" +
+	"\x10max_shard_blocks\x18\x03 \x01(\x03R\x0emaxShardBlocks\x12\x17\n" +
+	"\akeep_ok\x18\x04 \x01(\bR\x06keepOk\"Y\n" +
 	"\x0eSubmitResponse\x121\n" +
 	"\x06status\x18\x01 \x01(\v2\x19.phasescan.v1.SweepStatusR\x06status\x12\x14\n" +
 	"\x05notes\x18\x02 \x03(\tR\x05notes\"\"\n" +
@@ -1677,7 +1751,7 @@ const file_phasescan_v1_sweeps_proto_rawDesc = "" +
 	"\x11GetStatusResponse\x121\n" +
 	"\x06sweeps\x18\x01 \x03(\v2\x19.phasescan.v1.SweepStatusR\x06sweeps\x124\n" +
 	"\aworkers\x18\x02 \x03(\v2\x1a.phasescan.v1.WorkerStatusR\aworkers\x12\x1a\n" +
-	"\brefusals\x18\x03 \x03(\tR\brefusals\"\x8a\x05\n" +
+	"\brefusals\x18\x03 \x03(\tR\brefusals\"\x86\x06\n" +
 	"\vSweepStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06kernel\x18\x02 \x01(\tR\x06kernel\x12%\n" +
@@ -1695,11 +1769,15 @@ const file_phasescan_v1_sweeps_proto_rawDesc = "" +
 	"\fseconds_left\x18\r \x01(\x01H\x00R\vsecondsLeft\x88\x01\x01\x12!\n" +
 	"\fcore_seconds\x18\x0e \x01(\x01R\vcoreSeconds\x12=\n" +
 	"\bfailures\x18\x0f \x03(\v2!.phasescan.v1.SweepStatus.FailureR\bfailures\x12'\n" +
-	"\x0fboundaries_note\x18\x10 \x01(\tR\x0eboundariesNote\x1aU\n" +
+	"\x0fboundaries_note\x18\x10 \x01(\tR\x0eboundariesNote\x12=\n" +
+	"\bversions\x18\x11 \x03(\v2!.phasescan.v1.SweepStatus.VersionR\bversions\x1aU\n" +
 	"\aFailure\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x16\n" +
 	"\x06points\x18\x02 \x01(\x03R\x06points\x12\x18\n" +
-	"\aexample\x18\x03 \x01(\tR\aexampleB\x0f\n" +
+	"\aexample\x18\x03 \x01(\tR\aexample\x1a;\n" +
+	"\aVersion\x12\x18\n" +
+	"\aversion\x18\x01 \x01(\tR\aversion\x12\x16\n" +
+	"\x06points\x18\x02 \x01(\x03R\x06pointsB\x0f\n" +
 	"\r_seconds_left\"\xc6\x01\n" +
 	"\fWorkerStatus\x12\x12\n" +
 	"\x04host\x18\x01 \x01(\tR\x04host\x12\x10\n" +
@@ -1794,7 +1872,7 @@ func file_phasescan_v1_sweeps_proto_rawDescGZIP() []byte {
 }
 
 var file_phasescan_v1_sweeps_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_phasescan_v1_sweeps_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_phasescan_v1_sweeps_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_phasescan_v1_sweeps_proto_goTypes = []any{
 	(SweepState)(0),                 // 0: phasescan.v1.SweepState
 	(RowStatus)(0),                  // 1: phasescan.v1.RowStatus
@@ -1822,52 +1900,54 @@ var file_phasescan_v1_sweeps_proto_goTypes = []any{
 	(*ReadBoundariesRequest)(nil),   // 23: phasescan.v1.ReadBoundariesRequest
 	(*ReadBoundariesResponse)(nil),  // 24: phasescan.v1.ReadBoundariesResponse
 	(*SweepStatus_Failure)(nil),     // 25: phasescan.v1.SweepStatus.Failure
-	(*ReadRowsResponse_Column)(nil), // 26: phasescan.v1.ReadRowsResponse.Column
-	(*KernelDescription)(nil),       // 27: phasescan.v1.KernelDescription
-	(*Sweep)(nil),                   // 28: phasescan.v1.Sweep
+	(*SweepStatus_Version)(nil),     // 26: phasescan.v1.SweepStatus.Version
+	(*ReadRowsResponse_Column)(nil), // 27: phasescan.v1.ReadRowsResponse.Column
+	(*KernelDescription)(nil),       // 28: phasescan.v1.KernelDescription
+	(*Sweep)(nil),                   // 29: phasescan.v1.Sweep
 }
 var file_phasescan_v1_sweeps_proto_depIdxs = []int32{
-	27, // 0: phasescan.v1.ListKernelsResponse.kernels:type_name -> phasescan.v1.KernelDescription
-	28, // 1: phasescan.v1.SubmitRequest.sweep:type_name -> phasescan.v1.Sweep
+	28, // 0: phasescan.v1.ListKernelsResponse.kernels:type_name -> phasescan.v1.KernelDescription
+	29, // 1: phasescan.v1.SubmitRequest.sweep:type_name -> phasescan.v1.Sweep
 	5,  // 2: phasescan.v1.SubmitRequest.options:type_name -> phasescan.v1.SweepOptions
 	9,  // 3: phasescan.v1.SubmitResponse.status:type_name -> phasescan.v1.SweepStatus
 	9,  // 4: phasescan.v1.GetStatusResponse.sweeps:type_name -> phasescan.v1.SweepStatus
 	10, // 5: phasescan.v1.GetStatusResponse.workers:type_name -> phasescan.v1.WorkerStatus
 	0,  // 6: phasescan.v1.SweepStatus.state:type_name -> phasescan.v1.SweepState
 	25, // 7: phasescan.v1.SweepStatus.failures:type_name -> phasescan.v1.SweepStatus.Failure
-	9,  // 8: phasescan.v1.WatchResponse.status:type_name -> phasescan.v1.SweepStatus
-	9,  // 9: phasescan.v1.CancelResponse.status:type_name -> phasescan.v1.SweepStatus
-	9,  // 10: phasescan.v1.ResumeResponse.status:type_name -> phasescan.v1.SweepStatus
-	28, // 11: phasescan.v1.GetSweepResponse.sweep:type_name -> phasescan.v1.Sweep
-	26, // 12: phasescan.v1.ReadRowsResponse.columns:type_name -> phasescan.v1.ReadRowsResponse.Column
-	1,  // 13: phasescan.v1.ReadRowsResponse.statuses:type_name -> phasescan.v1.RowStatus
-	19, // 14: phasescan.v1.StreamRowsRequest.rows:type_name -> phasescan.v1.ReadRowsRequest
-	20, // 15: phasescan.v1.StreamRowsResponse.page:type_name -> phasescan.v1.ReadRowsResponse
-	2,  // 16: phasescan.v1.SweepService.ListKernels:input_type -> phasescan.v1.ListKernelsRequest
-	4,  // 17: phasescan.v1.SweepService.Submit:input_type -> phasescan.v1.SubmitRequest
-	7,  // 18: phasescan.v1.SweepService.GetStatus:input_type -> phasescan.v1.GetStatusRequest
-	11, // 19: phasescan.v1.SweepService.Watch:input_type -> phasescan.v1.WatchRequest
-	13, // 20: phasescan.v1.SweepService.Cancel:input_type -> phasescan.v1.CancelRequest
-	15, // 21: phasescan.v1.SweepService.Resume:input_type -> phasescan.v1.ResumeRequest
-	17, // 22: phasescan.v1.SweepService.GetSweep:input_type -> phasescan.v1.GetSweepRequest
-	19, // 23: phasescan.v1.SweepService.ReadRows:input_type -> phasescan.v1.ReadRowsRequest
-	21, // 24: phasescan.v1.SweepService.StreamRows:input_type -> phasescan.v1.StreamRowsRequest
-	23, // 25: phasescan.v1.SweepService.ReadBoundaries:input_type -> phasescan.v1.ReadBoundariesRequest
-	3,  // 26: phasescan.v1.SweepService.ListKernels:output_type -> phasescan.v1.ListKernelsResponse
-	6,  // 27: phasescan.v1.SweepService.Submit:output_type -> phasescan.v1.SubmitResponse
-	8,  // 28: phasescan.v1.SweepService.GetStatus:output_type -> phasescan.v1.GetStatusResponse
-	12, // 29: phasescan.v1.SweepService.Watch:output_type -> phasescan.v1.WatchResponse
-	14, // 30: phasescan.v1.SweepService.Cancel:output_type -> phasescan.v1.CancelResponse
-	16, // 31: phasescan.v1.SweepService.Resume:output_type -> phasescan.v1.ResumeResponse
-	18, // 32: phasescan.v1.SweepService.GetSweep:output_type -> phasescan.v1.GetSweepResponse
-	20, // 33: phasescan.v1.SweepService.ReadRows:output_type -> phasescan.v1.ReadRowsResponse
-	22, // 34: phasescan.v1.SweepService.StreamRows:output_type -> phasescan.v1.StreamRowsResponse
-	24, // 35: phasescan.v1.SweepService.ReadBoundaries:output_type -> phasescan.v1.ReadBoundariesResponse
-	26, // [26:36] is the sub-list for method output_type
-	16, // [16:26] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	26, // 8: phasescan.v1.SweepStatus.versions:type_name -> phasescan.v1.SweepStatus.Version
+	9,  // 9: phasescan.v1.WatchResponse.status:type_name -> phasescan.v1.SweepStatus
+	9,  // 10: phasescan.v1.CancelResponse.status:type_name -> phasescan.v1.SweepStatus
+	9,  // 11: phasescan.v1.ResumeResponse.status:type_name -> phasescan.v1.SweepStatus
+	29, // 12: phasescan.v1.GetSweepResponse.sweep:type_name -> phasescan.v1.Sweep
+	27, // 13: phasescan.v1.ReadRowsResponse.columns:type_name -> phasescan.v1.ReadRowsResponse.Column
+	1,  // 14: phasescan.v1.ReadRowsResponse.statuses:type_name -> phasescan.v1.RowStatus
+	19, // 15: phasescan.v1.StreamRowsRequest.rows:type_name -> phasescan.v1.ReadRowsRequest
+	20, // 16: phasescan.v1.StreamRowsResponse.page:type_name -> phasescan.v1.ReadRowsResponse
+	2,  // 17: phasescan.v1.SweepService.ListKernels:input_type -> phasescan.v1.ListKernelsRequest
+	4,  // 18: phasescan.v1.SweepService.Submit:input_type -> phasescan.v1.SubmitRequest
+	7,  // 19: phasescan.v1.SweepService.GetStatus:input_type -> phasescan.v1.GetStatusRequest
+	11, // 20: phasescan.v1.SweepService.Watch:input_type -> phasescan.v1.WatchRequest
+	13, // 21: phasescan.v1.SweepService.Cancel:input_type -> phasescan.v1.CancelRequest
+	15, // 22: phasescan.v1.SweepService.Resume:input_type -> phasescan.v1.ResumeRequest
+	17, // 23: phasescan.v1.SweepService.GetSweep:input_type -> phasescan.v1.GetSweepRequest
+	19, // 24: phasescan.v1.SweepService.ReadRows:input_type -> phasescan.v1.ReadRowsRequest
+	21, // 25: phasescan.v1.SweepService.StreamRows:input_type -> phasescan.v1.StreamRowsRequest
+	23, // 26: phasescan.v1.SweepService.ReadBoundaries:input_type -> phasescan.v1.ReadBoundariesRequest
+	3,  // 27: phasescan.v1.SweepService.ListKernels:output_type -> phasescan.v1.ListKernelsResponse
+	6,  // 28: phasescan.v1.SweepService.Submit:output_type -> phasescan.v1.SubmitResponse
+	8,  // 29: phasescan.v1.SweepService.GetStatus:output_type -> phasescan.v1.GetStatusResponse
+	12, // 30: phasescan.v1.SweepService.Watch:output_type -> phasescan.v1.WatchResponse
+	14, // 31: phasescan.v1.SweepService.Cancel:output_type -> phasescan.v1.CancelResponse
+	16, // 32: phasescan.v1.SweepService.Resume:output_type -> phasescan.v1.ResumeResponse
+	18, // 33: phasescan.v1.SweepService.GetSweep:output_type -> phasescan.v1.GetSweepResponse
+	20, // 34: phasescan.v1.SweepService.ReadRows:output_type -> phasescan.v1.ReadRowsResponse
+	22, // 35: phasescan.v1.SweepService.StreamRows:output_type -> phasescan.v1.StreamRowsResponse
+	24, // 36: phasescan.v1.SweepService.ReadBoundaries:output_type -> phasescan.v1.ReadBoundariesResponse
+	27, // [27:37] is the sub-list for method output_type
+	17, // [17:27] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_phasescan_v1_sweeps_proto_init() }
@@ -1887,7 +1967,7 @@ func file_phasescan_v1_sweeps_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_phasescan_v1_sweeps_proto_rawDesc), len(file_phasescan_v1_sweeps_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
