@@ -71,16 +71,14 @@ type corrector struct {
 	residual, rhs, change []float64
 	saved                 []float64 // the shape before the last Newton step
 	gain                  float64
-	source                float64 // the strength of the map of no information
+	source                float64 // the strength of the map of no information, which the first search measures
 }
 
 func (c *corrector) build(model *Model, m *mesh, a *arena) {
 	c.operator.build(model, m, a)
 	for _, v := range []*[]float64{&c.state, &c.image, &c.residual, &c.rhs, &c.change, &c.saved} {
-		*v = a.zeros(c.width)
+		*v = a.take(c.width)
 	}
-	c.apply(c.image, c.state)
-	c.source = max(0, c.image[0])
 }
 
 // sampleAt returns a sample with this state, not yet measured.
@@ -140,7 +138,7 @@ func (c *corrector) correct(n *sample, accuracy, damping float64) (size float64,
 		return c.linear.solve(n.tangent, c.rhs, max(floor, accuracy*(norm(c.rhs)+math.Abs(direct))), multiply) &&
 			c.linear.solve(c.change, c.residual, max(floor, accuracy*residual), multiply)
 	}
-	if c.linear.forget(); c.linear.preconditioner == nil && rate < factoriseBelow || !solve() {
+	if c.linear.newMatrix(); c.linear.preconditioner == nil && rate < factoriseBelow || !solve() {
 		c.linear.factorise(func(i int, row []float64) {
 			c.jacobianRow(row, i)
 			vec.ScaleTo(row, -1/c.gain, row)

@@ -15,6 +15,10 @@ type hermite struct {
 	smooth, fine, height float64
 }
 
+// These scale the two terms of the cubic's error. They are empirical: with them the search agrees with
+// plain iteration, and finds the smallest humps of the gain, in the random tests.
+const smoothError, featureError = 30, 3
+
 // newHermite returns the cubic for a model with this spectral gap.
 func newHermite(a, b *sample, spectralGap float64) hermite {
 	width, rise := b.q-a.q, b.drift()-a.drift()
@@ -26,9 +30,9 @@ func newHermite(a, b *sample, spectralGap float64) hermite {
 	return hermite{
 		c:      cubic{a.drift(), from, 3*rise - 2*from - to, from + to - 2*rise},
 		least:  min(math.Abs(a.drift()), math.Abs(b.drift())),
-		smooth: steepest * 30 * square * square / (scale * scale),
-		fine:   steepest * 3 * square * min(1, square/(near*near)) * feature / near,
-		height: steepest * 3 * width * spectralGap * feature / near,
+		smooth: steepest * smoothError * square * square / (scale * scale),
+		fine:   steepest * featureError * square * min(1, square/(near*near)) * feature / near,
+		height: steepest * featureError * width * spectralGap * feature / near,
 	}
 }
 

@@ -8,6 +8,9 @@ import (
 	"github.com/phasescan/phasescan/core/vec"
 )
 
+// latticeWork limits an iteration, in lattice points times steps, to about a second.
+const latticeWork = 1 << 23
+
 // law is a law of posteriors, as masses of the two labels at each of its atoms.
 type law struct{ first, second []float64 }
 
@@ -150,7 +153,7 @@ func (l *lattice) iterate(f *FixedPoint, laws []law) {
 	// A shape relaxes at about this rate.
 	rate := min(1, f.strength+m.spectralGap())
 	before := [2]float64{}
-	for i, steadySteps := 0, 0; i < 1<<23/len(l.jumps) && steadySteps < 3; i++ {
+	for i, steadySteps := 0, 0; i < latticeWork/len(l.jumps) && steadySteps < 3; i++ {
 		laws[0] = l.receive(m.Sides[0], laws[last], f.strength, laws[0])
 		if last > 0 {
 			laws[1] = l.receive(m.Sides[1], laws[0], 0, laws[1])

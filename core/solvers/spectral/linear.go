@@ -28,8 +28,8 @@ func (l *linear) build(width int, a *arena) {
 	*l = linear{directions: l.directions[:0], images: l.images[:0], residual: a.take(width), arena: a}
 }
 
-// forget starts on a new matrix.
-func (l *linear) forget() { l.surplus, l.count = l.surplus+max(0, l.count-freeDirections), 0 }
+// newMatrix starts on a new matrix.
+func (l *linear) newMatrix() { l.surplus, l.count = l.surplus+max(0, l.count-freeDirections), 0 }
 
 // factorise makes the preconditioner exact for the matrix whose rows fill writes.
 func (l *linear) factorise(fill func(i int, row []float64)) {

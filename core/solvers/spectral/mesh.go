@@ -28,7 +28,7 @@ func (s size) taper() (fromEnd, width float64) {
 	return width * decay, width
 }
 
-// softEdge is the width of a soft edge, in k.
+// softEdge is the width of a soft edge, in k. Its ripples then fall as exp(−(softEdge·h/2)²), faster than any rate grows.
 const softEdge = 2.5
 
 // band is the frequency of a sharp edge that would lose as much of χ as the mesh does.

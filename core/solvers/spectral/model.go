@@ -129,7 +129,7 @@ func (m *Model) excess(label int, y float64) float64 {
 	return m.C - m.reference() + m.modulation(label, y)
 }
 
-// divergence is g(σy) for this label, less the tangent of g at the reference rate.
+// divergence is g(σy) for this label, where g(z) = (c + Δz)(log(c + Δz) − 1), less the tangent of g at the reference rate.
 func (m *Model) divergence(label int, y float64) float64 {
 	rate, excess := m.rate(label, y), m.excess(label, y)
 	if excess <= -m.reference() {

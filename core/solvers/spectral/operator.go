@@ -6,8 +6,12 @@ import (
 	"github.com/phasescan/phasescan/core/vec"
 )
 
-// mostEvaluations ends a search that goes nowhere, within a few seconds.
-const mostEvaluations = 100_000
+const (
+	// mostEvaluations ends a search that goes nowhere, within a few seconds.
+	mostEvaluations = 100_000
+	// sumRounding is the relative rounding error of the sums over a mesh, which have a few hundred terms.
+	sumRounding = 4e-14
+)
 
 // operator is the fixed-point map on one mesh. The first side receives the state, and the last sends it.
 type operator struct {
@@ -37,7 +41,7 @@ func (o *operator) build(model *Model, m *mesh, a *arena) {
 	o.relay, o.inner = a.take(o.width), a.take(o.width)
 	o.linear.build(o.width, a)
 	o.bandError, o.wrapError = bandError(m.band(), model.rarest()), wrapError(m.period, model.rarest())
-	o.rounding = 4e-14 * (1 + model.T*(math.Abs(model.Delta)*model.meanLabelSize()+math.Abs(model.DegreeSlope)))
+	o.rounding = sumRounding * (1 + model.T*(math.Abs(model.Delta)*model.meanLabelSize()+math.Abs(model.DegreeSlope)))
 }
 
 func (o *operator) last() *side { return &o.sides[len(o.sides)-1] }

@@ -20,6 +20,8 @@ const (
 	// sourceSlope is the slope of the gain below which a weak source still shapes the state, and sourceRatio
 	// is the longest step in strength from there. Near percolation that effect fades only as a small power.
 	sourceSlope, sourceRatio = -0.03, 30
+	// lowMargin and highMargin move the ends of the bracket outward, by more than the coarse mesh's error.
+	lowMargin, highMargin = 0.9, 0.002
 	// saturation is the strength at which the map begins to level off.
 	saturation = 0.3
 )
@@ -68,10 +70,10 @@ func (s *search) run(tolerance float64) ([]sample, error) {
 // each moved outward a little, so that no root lies at an end.
 func (s *search) bracket() error {
 	var low sample
-	if s.source > leastStrength {
-		s.apply(s.image, s.arena.zeros(s.width))
+	s.apply(s.image, s.arena.zeros(s.width))
+	if s.source = max(0, s.image[0]); s.source > leastStrength {
 		low = s.sampleAt(s.image)
-		low.q *= 0.9
+		low.q *= lowMargin
 		if err := s.place(&low, 0, math.Inf(1)); err != nil {
 			return err
 		}
@@ -96,7 +98,7 @@ func (s *search) bracket() error {
 	}
 	high := s.sampleAt(s.image)
 	high.q = min(high.q, max(s.model.percolationBound(), 2*s.anchor()))
-	high.q += 0.002 * min(high.q, 1)
+	high.q += highMargin * min(high.q, 1)
 	if err := s.place(&high, low.q, math.Inf(1)); err != nil {
 		return err
 	}

@@ -165,7 +165,9 @@ func (s *Solver) use(m *Model, to size) {
 		next = &s.searches[1]
 	}
 	next.build(m, s.meshes.get(to), &s.arena)
-	s.current = next
+	if s.current = next; from != nil {
+		next.source = from.source
+	}
 	for i, n := range s.roots {
 		if !n.prior {
 			s.roots[i] = next.sampleAt(from.transfer(vec.ScaleTo(from.state, n.q, n.shape), &next.operator))
