@@ -32,7 +32,7 @@ func (c *corrector) converge(n *sample, aim, tolerance float64) (FixedPoint, err
 				f.InformationError += curvature*(fromIteration*fromIteration+fromMesh*fromMesh) + spurious
 				return f, nil
 			}
-			if residual < convergedShape*negative*min(1, c.relaxationRate(n.q))/c.amplification() {
+			if negative < mostNegative && residual < convergedShape*negative*min(1, c.relaxationRate(n.q))/c.amplification() {
 				return FixedPoint{}, errNotDistribution
 			}
 		}

@@ -51,13 +51,15 @@ const (
 	plainAbove = 0.1
 	// plainRelaxation shortens plain steps, which damps the oscillation of a disassortative model.
 	plainRelaxation = 0.6
-	// longestStep is the largest relative change of shape in one step.
-	longestStep = 0.5
+	// longestStep is the largest relative change of shape in one step. A step that leaves the probability
+	// distributions is halved as far as shortestStep, beyond which more damping does better.
+	longestStep, shortestStep = 0.5, 0.02
 	// factoriseBelow is the relaxation rate below which no linear solve succeeds without a preconditioner.
 	factoriseBelow = 0.03
 	// A step is strongly nonlinear if its residual exceeds nonlinearResidual times a relaxation rate below slowRate.
-	// It is then solved to nonlinearAccuracy, or its error could carry a high frequency to a spurious root.
-	slowRate, nonlinearResidual, nonlinearAccuracy = 0.3, 0.03, 2e-3
+	// It is then accurate and short, or it could carry a high frequency to a spurious root.
+	slowRate, nonlinearResidual      = 0.3, 0.03
+	nonlinearAccuracy, nonlinearStep = 5e-4, 0.25
 )
 
 var errNoConvergence = errors.New("the iteration did not converge")
@@ -116,8 +118,9 @@ func (c *corrector) measure(n *sample) float64 {
 // which a change of shape leaves free, holds the relative change in the gain.
 func (c *corrector) correct(n *sample, accuracy, damping float64) (size float64, taken bool) {
 	residual, length, rate := norm(c.residual), norm(n.shape), c.relaxationRate(n.q)
+	longest := longestStep
 	if rate < slowRate && residual > nonlinearResidual*rate*length {
-		accuracy = min(accuracy, nonlinearAccuracy)
+		accuracy, longest = min(accuracy, nonlinearAccuracy), nonlinearStep
 	}
 	multiply := func(dst, v []float64) {
 		gainChange := v[0]
@@ -150,12 +153,17 @@ func (c *corrector) correct(n *sample, accuracy, damping float64) (size float64,
 	n.gainSlope, n.tangent[0] = c.gain*(direct+n.tangent[0]), 0
 	n.excess, c.change[0] = n.excess+c.gain*c.change[0], 0
 	size = norm(c.change) / length
-	next := vec.ScaleTo(c.change, min(1, longestStep/size), c.change)
-	vec.AddScaled(next, 1, n.shape)
-	if taken = c.sides[0].admit(next, n, c.spectralGap); taken {
-		copy(n.shape, next)
+	// A whole step may carry the errors of the mesh and the solves. A shortened one may not, or it could creep.
+	for share, room := min(1, longest/size), mostNegative; ; share, room = share/2, 0 {
+		next := vec.ScaleTo(c.rhs, share, c.change)
+		if vec.AddScaled(next, 1, n.shape); c.sides[0].admit(next, n, c.spectralGap, room) {
+			copy(n.shape, next)
+			return size, true
+		}
+		if !(share*size > shortestStep) {
+			return size, false
+		}
 	}
-	return size, taken
 }
 
 // approach brings n near enough to the curve that its excess is good to this share of itself, or to its noise.

@@ -123,7 +123,7 @@ func TestSolveAgreesBesideTheEndOfTheUninformedBranch(t *testing.T) {
 		}
 	}
 	check(0.047916133146946406, [2][2]float64{{11.494270001392668, 2.3742257981512482}, {2.3742257981512482, 2.8360493065496426}}, 0)
-	eachDraw(15, 0.0005, func(d draws) {
+	eachDraw(15, 0.0001, func(d draws) {
 		p := d.logBetween(0.01, 0.15)
 		m := newModel(1, d.logBetween(0.05, 0.8)*(1-p)/p, 1, p, true)
 		between := m.rate(0, m.Labels[1])

@@ -83,7 +83,8 @@ func TestDisconnectedCommunitiesMatchTheSizesOfComponents(t *testing.T) {
 		}
 	}
 	check(0.5417981253095956, 1.0141245436705066) // a ripple of the default mesh resonates here
-	eachDraw(14, 0.01, func(d draws) {
+	check(0.5192198638407831, 1.0179871610381848) // the true solution is unstable on the mesh here
+	eachDraw(14, 0.003, func(d draws) {
 		p := 0.5 + d.logBetween(0.01, 0.2)
 		check(p, newModel(1, 1, 1, p, false).withSNR(1+d.offset()).T)
 	})

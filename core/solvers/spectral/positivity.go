@@ -26,16 +26,16 @@ const (
 var errNotDistribution = errors.New("the solution on this mesh is not a probability distribution")
 
 // admit moves the next shape of n within the bound on |χ|, and reports whether it may then replace
-// the present one: if it is a probability distribution, or not much further from being one.
-func (s *side) admit(next []float64, n *sample, spectralGap float64) bool {
+// the present one: if it is a probability distribution, or has less than room more negative mass.
+func (s *side) admit(next []float64, n *sample, spectralGap, room float64) bool {
 	for i, weight := range s.weight {
 		// The bound is Re shape ≥ 1, less room for the mesh's error. A frequency that the map damps cannot run
 		// away, so it gets half of its damping rate as further room.
 		damped := 1 - (1-spectralGap)*s.window[i]
-		next[i] = max(next[i], -weight*(0.9-damped/(2*n.q)))
+		next[i] = max(next[i], -weight*(0.99-damped/(2*n.q)))
 	}
 	negative := s.negativeShare(next)
-	return negative < mostNegative || negative < mostNegative+s.negativeShare(n.shape)
+	return negative < mostNegative || negative < room+s.negativeShare(n.shape)
 }
 
 // isDistribution reports whether a shape belongs to a probability distribution.

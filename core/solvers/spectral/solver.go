@@ -190,7 +190,9 @@ func (s *Solver) refine(aim, tolerance float64) error {
 	for i := range s.roots {
 		f, err := s.current.converge(&s.roots[i], aim, tolerance)
 		if err != nil {
-			s.roots = s.roots[:0]
+			if errors.Is(err, errNoConvergence) {
+				s.roots = s.roots[:0]
+			}
 			return err
 		}
 		if s.found = append(s.found, f); f.Information < s.found[s.best].Information {
