@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/csv"
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/phasescan/phasescan/coordinator/rundir"
+	"github.com/phasescan/phasescan/coordinator/store"
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/scan"
 )
@@ -183,11 +186,23 @@ func killedFixLosesNothing(l *lab) {
 	l.check(os.CopyFS(l.path("whole"), os.DirFS(l.path("before"))))
 	l.runAs("2", "whole", "--keep-ok", "--no-refine").exits(0)
 
+	// A kill may leave the copy beside the original, just before or just after it takes that one's place.
+	for _, dirs := range [][2]string{{"before", "whole"}, {"whole", "before"}} {
+		l.check(os.RemoveAll(l.path("out")))
+		l.check(os.CopyFS(l.path("out"), os.DirFS(l.path(dirs[0]))))
+		out := store.Dir(l.path("out"))
+		written, err := out.Written()
+		l.check(err)
+		written.Hidden, err = rundir.RunID(l.path(dirs[1]))
+		l.check(errors.Join(err, out.SetWritten(written)))
+		l.check(os.CopyFS(l.path("out/store/"+written.Hidden), os.DirFS(l.path(dirs[1]+"/store/"+written.Hidden))))
+		l.carriesOnAfterKill()
+	}
+
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 12 {
+	for range 6 {
 		l.check(os.RemoveAll(l.path("out")))
 		l.check(os.CopyFS(l.path("out"), os.DirFS(l.path("before"))))
-		l.solved()
 		p := l.runAs("2", "out", "--keep-ok", "--no-refine")
 		// The old results are marked stale just before they are copied.
 		for p.running() {
@@ -198,17 +213,22 @@ func killedFixLosesNothing(l *lab) {
 		}
 		time.Sleep(time.Duration(random.IntN(20_000)) * time.Microsecond)
 		p.kill()
-		const inWholeBlocks = toyPoints - 4*11
-		if s := l.status("out"); s.Stored < inWholeBlocks {
-			l.Fatalf("after a kill, the status is %+v", s)
-		}
-		l.runAs("2", "out", "--keep-ok", "--no-refine").exits(0)
-		if l.same("out/results.csv", "whole/results.csv"); l.solved() > 2*11 {
-			l.Error("points that were ok were solved again")
-		}
-		if stores, _ := filepath.Glob(l.path("out/store/*/sweep")); len(stores) != 1 {
-			l.Error("the directory holds", stores)
-		}
+		l.carriesOnAfterKill()
+	}
+}
+
+func (l *lab) carriesOnAfterKill() {
+	const inWholeBlocks = toyPoints - 4*11
+	if s := l.status("out"); s.Stored < inWholeBlocks {
+		l.Fatalf("after a kill, the status is %+v", s)
+	}
+	l.solved()
+	l.runAs("2", "out", "--keep-ok", "--no-refine").exits(0)
+	if l.same("out/results.csv", "whole/results.csv"); l.solved() > 11 {
+		l.Error("points that were ok were solved again")
+	}
+	if stores, _ := filepath.Glob(l.path("out/store/*/sweep")); len(stores) != 1 {
+		l.Error("the directory holds", stores)
 	}
 }
 

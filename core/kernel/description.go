@@ -6,7 +6,7 @@ import "slices"
 // data, so that it can travel from a plugin to a coordinator that has no copy.
 type Description struct {
 	Name string
-	// Version changes whenever results may change. Results of two versions never mix.
+	// Version changes whenever results may change. Results of two versions mix only if the user asks.
 	Version string
 	Summary string // one line
 	// Conventions is prose for `phasescan kernels NAME`: units, signs, conversions.
