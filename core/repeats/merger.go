@@ -222,6 +222,9 @@ func (o *outcome) status() table.Status {
 // explain accounts for every sample that is not in a mean.
 func (o *outcome) explain(repeat int64, sparse string) string {
 	pending := o.pending(repeat)
+	if int64(o.counts[table.OK]) == repeat {
+		return sparse
+	}
 	if pending == repeat || int64(o.counts[table.Outside]) == repeat {
 		return o.message
 	}

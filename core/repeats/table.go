@@ -32,8 +32,11 @@ func (t *means) Sweep() *grid.Sweep { return t.sweep }
 // window is the points from first up to end, whose samples after the first `samples` need not be read.
 type window struct{ first, end, samples int64 }
 
-// batchMessages is about the most bytes of messages in a batch.
-const batchMessages = 1 << 20
+// The most rows of a batch, which then stays in the cache, and about the most bytes of its messages.
+const (
+	batchRows     = 1 << 12
+	batchMessages = 1 << 20
+)
 
 func (t *means) Scan(ctx context.Context, q table.Query, yield func(*table.Batch) error) error {
 	if q.First < 0 || q.End > t.sweep.Len() {
@@ -124,7 +127,7 @@ func (m *merger) drain(b *table.Batch, w window, storedOnly bool, yield func(*ta
 		for c := range b.Columns {
 			b.Columns[c] = b.Columns[c][:0]
 		}
-		for bytes := 0; point < w.end && bytes < batchMessages; point++ {
+		for bytes := 0; point < w.end && b.Len() < batchRows && bytes < batchMessages; point++ {
 			if storedOnly && m.outcomes[point-w.first].status() == table.Pending {
 				continue
 			}
