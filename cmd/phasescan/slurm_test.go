@@ -60,6 +60,28 @@ func TestSlurmScriptMatchesALocalRun(t *testing.T) {
 	}
 }
 
+func TestSlurmRunsATableOfPointsWithRepeats(t *testing.T) {
+	isolated(t)
+	t.Parallel()
+	work := t.TempDir()
+	dir, local, points := filepath.Join(work, "scan"), filepath.Join(work, "local"), filepath.Join(work, "points.csv")
+	showOnFailure(t, filepath.Join(dir, "slurm.log"))
+	if err := os.WriteFile(points, []byte("c,t\n3,1\n4,0.9\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	sweep := []string{"sbm", "delta=0.9*c", "method=population", "population=1000", "sweeps=20", "--points", points, "--repeat", "3", "--precision", "0.01"}
+	output(t, slices.Concat([]string{"phasescan", "run", "--out", local}, sweep)...)
+	id := output(t, slices.Concat(launchSlurm, sweep, []string{"--out", dir, "--workers", "1", "--", "--hold"})...)
+	if err := os.Remove(points); err != nil {
+		t.Fatal(err)
+	}
+	output(t, "scontrol", "release", id)
+	awaitJob(t, id, "COMPLETED 0")
+	for _, name := range []string{"results.csv", "sweep.yaml", "sweep-points.csv"} {
+		sameBytes(t, filepath.Join(dir, name), filepath.Join(local, name))
+	}
+}
+
 func TestSlurmScanSurvivesLostWorkersAndRequeues(t *testing.T) {
 	isolated(t)
 	t.Parallel()

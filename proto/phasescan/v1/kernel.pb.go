@@ -732,7 +732,7 @@ func (x *KernelTask) GetDetail() bool {
 type KernelDescription struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Results of two versions never mix.
+	// Results of two versions mix only where a user asks to keep them.
 	Version     string                     `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
 	Summary     string                     `protobuf:"bytes,3,opt,name=summary,proto3" json:"summary,omitempty"`
 	Conventions string                     `protobuf:"bytes,4,opt,name=conventions,proto3" json:"conventions,omitempty"`
