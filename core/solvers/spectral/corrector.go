@@ -10,15 +10,16 @@ import (
 // sample is a point of the curve map(x) = gain·x, where x = q·shape and shape[0] = 1.
 // Plain iteration of the map moves along that curve, toward more strength where gain > 1.
 type sample struct {
-	q         float64
-	excess    float64 // gain − 1
-	gainSlope float64 // q·d(gain)/dq
-	noise     float64 // the mesh's error in the gain
-	source    float64 // the part of the gain that needs no informed neighbour
-	shape     []float64
-	tangent   []float64 // q·d(shape)/dq
-	root      bool
-	prior     bool // the sample at q = 0
+	q           float64
+	excess      float64 // gain − 1
+	gainSlope   float64 // q·d(gain)/dq
+	noise       float64 // the mesh's error in the gain
+	source      float64 // the part of the gain that needs no informed neighbour
+	spectralGap float64
+	shape       []float64
+	tangent     []float64 // q·d(shape)/dq
+	root        bool
+	prior       bool // the sample at q = 0
 	// rootError is the error in q of a root that is too weak for the mesh to locate. Such a root keeps its q.
 	rootError float64
 }
@@ -39,9 +40,9 @@ func (n *sample) move(q float64) {
 func (n *sample) step() float64 { return -n.q * n.excess / n.gainSlope }
 
 // linearRange is the distance from a root within which the gain is nearly linear. The gain curves
-// as the map saturates, and as the source's share of it falls.
+// over the spectral gap, as the map saturates, and as the source's share of it falls.
 func (n *sample) linearRange() float64 {
-	return min(n.q, math.Abs(n.gainSlope)*min(max(1, n.q/4, 0.1/n.q), n.q/(2*n.source)))
+	return min(n.q, math.Abs(n.gainSlope)*min(max(1, n.q/4, 0.1*n.spectralGap/n.q), n.q/(2*n.source)))
 }
 
 const (
@@ -103,7 +104,7 @@ func (c *corrector) gaussian() []float64 {
 func (c *corrector) measure(n *sample) float64 {
 	c.apply(c.image, vec.ScaleTo(c.state, n.q, n.shape))
 	c.gain = c.image[0] / n.q
-	n.excess, n.noise, n.source = c.gain-1, c.noise(), c.source/n.q
+	n.excess, n.noise, n.source, n.spectralGap = c.gain-1, c.noise(), c.source/n.q, c.spectralGap
 	vec.ScaleTo(c.residual, 1/c.image[0], c.image)
 	vec.AddScaled(c.residual, -1, n.shape)
 	c.residual[0] = 0
