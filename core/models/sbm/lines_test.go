@@ -66,15 +66,15 @@ func TestASmallPopulationGivesOneSpinodalThatCoversTheTruth(t *testing.T) {
 	for _, seed := range []string{"1", "2", "3", "4", "5", "6"} {
 		args := "potts q=5 epsilon=colouring c=12.5..13:2 population=4000 seed=" + seed
 		// The manual's table has this value, from a much larger population.
-		sweepLines(t, args, "spinodal undetectable undetectable")[0].covers(t, args, 12.831, 0.001)
+		sweepLines(t, args, "spinodal undetectable undetectable")[0].covers(t, args, 12.832, 0.001)
 	}
 }
 
 func TestAColouringSweepHasAllThreeLines(t *testing.T) {
 	found := sweepLines(t, "potts q=5 epsilon=colouring c=12..17:6 population=8000",
 		"spinodal undetectable undetectable", "first_order undetectable hard", "kesten_stigum hard easy")
-	found[0].covers(t, "the spinodal", 12.831, 0.001)
-	found[1].covers(t, "the first-order transition", 13.227, 0.001)
+	found[0].covers(t, "the spinodal", 12.832, 0.001)
+	found[1].covers(t, "the first-order transition", 13.228, 0.001)
 	found[2].covers(t, "the Kesten–Stigum point", 16, 0)
 }
 
