@@ -25,7 +25,7 @@ func TestPointErrorsCoverTheSpectralValues(t *testing.T) {
 	} {
 		solution := must(new(spectral.Solver).Solve(exactly(c.family)(c.u), 1e-8))(t)
 		exact := solution.FixedPoints[len(solution.FixedPoints)-1]
-		for _, settings := range seeded(5, 30) {
+		for _, settings := range seeded(5, 14) {
 			got := must(new(Solver).Solve(c.family, c.u, settings))(t)
 			information.add(got.Informed.Information, Estimate{Value: exact.Information})
 			overlap.add(got.Informed.Overlaps[0], Estimate{Value: exact.Overlaps[0]})

@@ -2,6 +2,7 @@ package population
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -82,13 +83,19 @@ func (j *job) fitPopulation(bias float64) {
 	}
 }
 
+// tooFewError says that a Target needs a larger population.
+type tooFewError struct{ reached, members float64 }
+
+func (e tooFewError) Error() string {
+	return fmt.Sprintf("the error is %.1e, and this population cannot bring it to target_error; raise population to %.0f or more", e.reached, e.members)
+}
+
 // lengthFor returns a number of sweeps that brings an error nearer to the Target.
 func (j *job) lengthFor(sweeps int, total, bias float64) (int, error) {
 	length := float64(sweeps)
 	need := length * (total*total - bias*bias) / (j.Target*j.Target - bias*bias)
 	if bias >= j.Target || need > mostSweeps {
-		return 0, fmt.Errorf("the error is %.1e, and this population cannot bring it to target_error; raise population to %.0f or more",
-			total, max(j.membersFor(bias), 2*float64(j.Members)*length*total*total/(j.Target*j.Target*mostSweeps)))
+		return 0, tooFewError{total, max(j.membersFor(bias), 2*float64(j.Members)*length*total*total/(j.Target*j.Target*mostSweeps))}
 	}
 	// Overshoot a little, so that few rounds are needed, but do not trust a short run's error for long.
 	return int(min(max(1.05*need, 1.2*length), 8*length)), nil
@@ -130,6 +137,12 @@ func (s *Solver) curve(p *path, settings Settings) (*curve, error) {
 	}
 	j := s.newJob(p, settings)
 	c, err := j.trace()
+	if few, ok := errors.AsType[tooFewError](err); ok && !j.chosenMembers && few.members <= mostChosenMembers {
+		// The bias that the curve measured is larger than was expected.
+		settings.Members = int(few.members)
+		j = s.newJob(p, settings)
+		c, err = j.trace()
+	}
 	if err == nil && c.mayHideFold() && (j.Members < DefaultMembers || j.Sweeps < DefaultSweeps) {
 		// Less work may widen the errors, but must not lose a branch.
 		settings.Members, settings.Sweeps = max(j.Members, DefaultMembers), max(j.Sweeps, DefaultSweeps)

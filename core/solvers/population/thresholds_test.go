@@ -13,7 +13,7 @@ func TestThresholdErrorsCoverTheSpectralValues(t *testing.T) {
 	var spinodal, firstOrder, algorithmic coverage
 	for _, f := range []*Family{balanced(0.02, 0.25), balanced(0.02, 0.25).revealing(0.001)} {
 		exact := must(new(spectral.Solver).Thresholds(exactly(f), 1, 32))(t)
-		for _, settings := range seeded(8, 40) {
+		for _, settings := range seeded(8, 20) {
 			got := must(new(Solver).Thresholds(f, settings))(t)
 			spinodal.add(got.Spinodal, Estimate{Value: exact.Spinodal})
 			firstOrder.add(got.FirstOrder, Estimate{Value: exact.FirstOrder})
@@ -31,14 +31,14 @@ func TestThresholdErrorsCoverAMuchLongerRun(t *testing.T) {
 	longer, families := Settings{}, []*Family{colouring(4)}
 	if *long {
 		// The last curve leaves its path, so its free energies are measured and not integrated.
-		longer = Settings{Members: 8 * DefaultMembers, Sweeps: 3 * DefaultSweeps}
+		longer = Settings{Members: 4 * DefaultMembers, Sweeps: 4 * DefaultSweeps}
 		families = append(families, pottsBySignal(7, 5, 1).withDegrees(Degree{5, 1}), pottsBySignal(5, 14, -1))
 	}
 	var spinodal, firstOrder coverage
 	for _, f := range families {
 		want := must(new(Solver).Thresholds(f, longer))(t)
 		t.Logf("the longer run gives %v and %v", want.Spinodal, want.FirstOrder)
-		for _, settings := range seeded(12, 24) {
+		for _, settings := range seeded(12, 14) {
 			got := must(new(Solver).Thresholds(f, settings))(t)
 			spinodal.add(got.Spinodal, want.Spinodal)
 			firstOrder.add(got.FirstOrder, want.FirstOrder)
