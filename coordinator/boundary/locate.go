@@ -58,6 +58,7 @@ func (p *plan) crossings(r *row) []*crossing {
 		if !ok {
 			x.line = p.lineName(r, b, x)
 		}
+		x.interpolated = x.interpolated || p.leftToOtherRows(r, b)
 		all = append(all, p.asPhaseChange(x, b.low, b.high))
 	}
 	slices.SortStableFunc(all, func(a, b *crossing) int { return cmp.Compare(a.at, b.at) })

@@ -52,6 +52,9 @@ func (p *plan) probes(r *row, round int) []probe {
 		}
 	}
 	for _, b := range unguided {
+		if p.leftToOtherRows(r, b) {
+			continue
+		}
 		if !b.disputed && (b.low == p.phase.outside || b.high == p.phase.outside) {
 			s.approachEdge(b, b.high == p.phase.outside, r.limit(p.phase, b))
 		} else {

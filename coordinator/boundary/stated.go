@@ -21,6 +21,13 @@ func anyStated(lines []*classifier) bool {
 // runsAlong reports whether this is the direction in which the line of c is stated.
 func (d *direction) runsAlong(c *classifier) bool { return c.stated && d.Name == c.line.At }
 
+// leftToOtherRows reports whether b is an edge of the domain that only the rows along a stated line's parameter search for.
+// Across those rows, the kernel would compute its lines anew for each probe.
+func (p *plan) leftToOtherRows(r *row, b bracket) bool {
+	return (b.low == p.phase.outside || b.high == p.phase.outside) && anyStated(p.phaseLines) &&
+		!slices.ContainsFunc(p.phaseLines, r.runsAlong)
+}
+
 // statesNear reports whether a sample places the line of c between itself and a neighbour. The sides
 // alone would not tell, since the samples may state different lines, one for each sign of a coupling.
 func (c *classifier) statesNear(s, neighbour *sample) bool {

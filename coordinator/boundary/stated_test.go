@@ -2,11 +2,13 @@ package boundary_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/phasescan/phasescan/core/grid"
 	"github.com/phasescan/phasescan/core/kernel"
 	rt "github.com/phasescan/phasescan/internal/resulttest"
+	"github.com/phasescan/phasescan/results/lines"
 )
 
 const statedSigma = 1e-3
@@ -110,5 +112,23 @@ func TestAStatedLineIsSearchedForAlongAnotherAxis(t *testing.T) {
 			!rt.Covers(r.Sweep(), v, func(p kernel.Point) float64 { return statedAt[c.Line](p[1].Number) - 0.7 }) {
 			t.Fatalf("got\n%s", r.Lines)
 		}
+	}
+}
+
+func TestADomainEdgeIsSearchedOnlyAlongTheStatedParameter(t *testing.T) {
+	k, edge := stated(), func(p kernel.Point) float64 { return p[0].Number - 1.23 + 0.6*p[1].Number }
+	inner := k.NewSolver()
+	r := unitSquare(t, rt.New(k.Description, func(p kernel.Point, out *kernel.Result) error {
+		if y := 10 * p[1].Number; math.Abs(y-math.Round(y)) > 1e-9 {
+			t.Errorf("the lines were computed anew at y = %g", p[1].Number)
+		}
+		if edge(p) > 0 {
+			return kernel.Outside("the corner")
+		}
+		return inner.Solve(&kernel.Request{Point: p}, out)
+	}), 11)
+	curves := slices.DeleteFunc(r.Refine(t), func(c lines.Curve) bool { return c.Line != lines.DomainLine })
+	if len(curves) == 0 || slices.ContainsFunc(curves[0].Vertices, func(v lines.Vertex) bool { return !rt.Covers(r.Sweep(), v, edge) }) {
+		t.Errorf("got\n%s", r.Lines)
 	}
 }
