@@ -2,7 +2,7 @@
 
 CI_TARGETS += test-export test-browser
 
-.PHONY: test-export test-browser test-colouring images bench-results
+.PHONY: test-export test-browser images bench-results
 
 test-export: ## Load every export with pandas, polars and NumPy (PYTHON needs pandas, polars and pyarrow)
 	go test -count=1 -tags python -run Pandas ./results/export
@@ -10,9 +10,6 @@ test-export: ## Load every export with pandas, polars and NumPy (PYTHON needs pa
 test-browser: ## Test the web page in Chromium; TESTFLAGS='-screenshots DIR' keeps pictures
 	command -v chromium >/dev/null || scripts/install-debian.sh chromium
 	go test -count=1 -tags browser -run Browser ./results/web $(TESTFLAGS)
-
-test-colouring: build ## Find the three thresholds of planted 5-colouring (about a minute)
-	scripts/colouring.sh bin/phasescan
 
 images: build ## Redraw the figures in docs/images
 	scripts/images.sh bin/phasescan docs/images
