@@ -175,6 +175,8 @@ func (c *curve) placeThresholds() (need []float64, worst errorBudget) {
 		f.spinodal.Value = min(f.spinodal.Value, f.algorithmic.Value)
 		if f.firstOrder = (Estimate{Value: math.Inf(1)}); f.spinodal.Value < c.end {
 			f.firstOrder = place(func() float64 { return c.maxwell(i) }, readsFreeEnergy...)
+			// In a shallow fold, noise could put the two in an impossible order.
+			f.firstOrder.Value = max(f.firstOrder.Value, f.spinodal.Value)
 		}
 		c.addRivals(need, f.peak)
 		c.addRivals(need, f.trough)
