@@ -63,6 +63,7 @@ func TestTheCurveHoldsEveryFixedPoint(t *testing.T) {
 }
 
 func TestReplicasOfTheSpinArrayHaveTheOverlap(t *testing.T) {
+	skipIfShort(t)
 	const sites = 10000
 	sample := func(model string) (outcome, map[string][]float64) {
 		o := try(t, fmt.Sprintf("%s sites=%d replicas=2", model, sites), "detail")

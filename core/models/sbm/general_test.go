@@ -12,6 +12,7 @@ import (
 var matrices = flag.Int("matrices", 2, "the random models in TestSpectralThresholdsAreWhereThePhaseChanges")
 
 func TestAnyMatrixReducesToTheOtherKernels(t *testing.T) {
+	skipIfShort(t)
 	for general, special := range map[string]string{
 		"sizes=[0.3,0.7] rates=[[5.2,0.8],[0.8,5.2]]":            "c=3 delta=2.2 p=0.3",
 		"sizes=[0.3,0.7] rates=[[13,4],[4,4]] t=0.5":             "c=4 delta=9 p=0.3 labels=[1,0] t=0.5",
@@ -77,6 +78,7 @@ func randomPair(random *rand.Rand) string {
 }
 
 func TestSpectralThresholdsAreWhereThePhaseChanges(t *testing.T) {
+	skipIfShort(t)
 	random, lines := rand.New(rand.NewPCG(2, 2)), 0
 	models := []string{"sbm-general sizes=[0.02,0.98] rates=[[99,1],[1,3]] revealed=1e-4", "sbm-general sizes=[0.05,0.95] rates=[[39,1],[1,3]]"}
 	for range *matrices {

@@ -117,3 +117,11 @@ func (o outcome) agrees(exact outcome, columns ...string) {
 		o.near(c, exact.cells[c], 4*math.Hypot(o.cells[c+"_error"], exact.cells[c+"_error"])+1e-14)
 	}
 }
+
+// skipIfShort leaves a test of seconds out of the runs that are ten times slower: under the race detector, or without vector instructions.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+}

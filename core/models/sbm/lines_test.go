@@ -52,6 +52,7 @@ func TestOnlyThePriorEndsAtKestenStigum(t *testing.T) {
 }
 
 func TestStatedLinesMatchThoseFoundByBisection(t *testing.T) {
+	skipIfShort(t)
 	want := []string{"spinodal undetectable undetectable", "first_order undetectable hard", "kesten_stigum hard easy"}
 	bisected := sweepLines(t, "sbm c=2.9 delta=36.1 p=0.05 labels=balanced t=0.1..2:4", want...)
 	for i, stated := range sweepLines(t, "sbm-general sizes=[0.05,0.95] rates=[[39,1],[1,3]] t=0.1..2:4", want...) {
@@ -63,6 +64,7 @@ func TestStatedLinesMatchThoseFoundByBisection(t *testing.T) {
 }
 
 func TestASmallPopulationGivesOneSpinodalThatCoversTheTruth(t *testing.T) {
+	skipIfShort(t)
 	for _, seed := range []string{"1", "2", "3", "4", "5", "6"} {
 		args := "potts q=5 epsilon=colouring c=12.5..13:2 population=4000 seed=" + seed
 		// The manual's table has this value, from a much larger population.
@@ -71,6 +73,7 @@ func TestASmallPopulationGivesOneSpinodalThatCoversTheTruth(t *testing.T) {
 }
 
 func TestAColouringSweepHasAllThreeLines(t *testing.T) {
+	skipIfShort(t)
 	found := sweepLines(t, "potts q=5 epsilon=colouring c=12..17:6 population=8000",
 		"spinodal undetectable undetectable", "first_order undetectable hard", "kesten_stigum hard easy")
 	found[0].covers(t, "the spinodal", 12.832, 0.001)
@@ -79,6 +82,7 @@ func TestAColouringSweepHasAllThreeLines(t *testing.T) {
 }
 
 func TestEachSignOfTheSignalHasItsOwnLines(t *testing.T) {
+	skipIfShort(t)
 	found := sweepLines(t, "potts q=3 c=6 snr=-1.4..1.4:8 population=4000", "kesten_stigum easy undetectable", "kesten_stigum undetectable easy")
 	found[0].covers(t, "the disassortative threshold", -1, 0)
 	found[1].covers(t, "the assortative threshold", 1, 0)

@@ -10,6 +10,7 @@ import (
 var seeds = flag.Int("seeds", 24, "the runs of each model in TestErrorBarsCoverAtTheirRate")
 
 func TestPopulationAgreesWithSpectral(t *testing.T) {
+	skipIfShort(t)
 	for _, model := range []string{
 		"sbm c=3 delta=-2.5 t=0.8 p=0.3 mu=[[0.5,0.3],[-1,0.1]]",
 		"sbm c=2 delta=2",
@@ -33,6 +34,7 @@ func TestPopulationAgreesWithSpectral(t *testing.T) {
 }
 
 func TestMoreLabelsReduceToTwo(t *testing.T) {
+	skipIfShort(t)
 	exact := solve(t, "sbm c=3 delta=2.2")
 	solve(t, "potts q=2 c_in=5.2 c_out=0.8 population=8000").agrees(exact, "mutual_information", "free_energy", "overlap")
 	// A third label as rare as this changes no digit that shows.
@@ -50,6 +52,7 @@ func TestPottsSpellingsAgree(t *testing.T) {
 }
 
 func TestErrorBarsCoverAtTheirRate(t *testing.T) {
+	skipIfShort(t)
 	models := []string{"sbm c=3 delta=2.2", "sbm c=3 delta=1.9", "sbm c=4 delta=-2 p=0.3 mu=[[1,0.05]]"}
 	if testing.Short() {
 		models = models[:1]
@@ -82,6 +85,7 @@ func TestErrorBarsCoverAtTheirRate(t *testing.T) {
 }
 
 func TestPlantedColouring(t *testing.T) {
+	skipIfShort(t)
 	// The informed fixed point appears at 12.83, takes over at 13.23, and is reached from 16.
 	for _, want := range []struct{ c, phase, basis string }{
 		{"12.74", "undetectable", "unique"}, {"12.94", "undetectable", "variational"},
@@ -99,6 +103,7 @@ func TestPlantedColouring(t *testing.T) {
 }
 
 func TestErrorsThatCannotTellPhasesApartSaySo(t *testing.T) {
+	skipIfShort(t)
 	const model = "sbm c=20 labels=balanced p=0.05 snr=%v"
 	lo, hi := 0.8, 0.9
 	for range 20 {
@@ -123,6 +128,7 @@ func TestTargetError(t *testing.T) {
 }
 
 func TestTheSeedAloneDecidesARun(t *testing.T) {
+	skipIfShort(t)
 	const model = "potts q=3 c=5 epsilon=0.1 population=1000 seed=%d"
 	same := func(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
 	first := solve(t, model, 1).cells

@@ -6,6 +6,7 @@ import (
 )
 
 func TestAContinuousTransitionIsReportedAsSuch(t *testing.T) {
+	skipIfShort(t)
 	for model, want := range map[string]float64{
 		"q=3 epsilon=colouring":                         4,
 		"q=2 epsilon=0.2":                               2.25,
@@ -21,6 +22,7 @@ func TestAContinuousTransitionIsReportedAsSuch(t *testing.T) {
 }
 
 func TestAThresholdThatIsNotReachedIsEmpty(t *testing.T) {
+	skipIfShort(t)
 	for model, want := range map[string]struct {
 		transition string
 		found      int
@@ -42,6 +44,7 @@ func TestAThresholdThatIsNotReachedIsEmpty(t *testing.T) {
 }
 
 func TestThresholdsAgreeInEveryParameter(t *testing.T) {
+	skipIfShort(t)
 	const settings = " population=4000 sweeps=60"
 	inDegree := solve(t, "potts-thresholds q=6 epsilon=0.1"+settings)
 	const lambda = 0.9 / 1.5
@@ -54,6 +57,7 @@ func TestThresholdsAgreeInEveryParameter(t *testing.T) {
 }
 
 func TestTargetErrorBoundsTheThresholdsErrors(t *testing.T) {
+	skipIfShort(t)
 	o := solve(t, "potts-thresholds q=7 c=5 degrees=regular mixing=assortative target_error=5e-4 sweeps=40")
 	o.near("spinodal_error", 0, 5e-4)
 	o.near("first_order_error", 0, 5e-4)

@@ -130,3 +130,11 @@ func seeded(quickRuns, longRuns int) (all []Settings) {
 	}
 	return all
 }
+
+// skipIfShort leaves a test of seconds out of the runs that are ten times slower: under the race detector, or without vector instructions.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+}

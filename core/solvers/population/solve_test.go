@@ -15,6 +15,7 @@ import (
 )
 
 func TestPointErrorsCoverTheSpectralValues(t *testing.T) {
+	skipIfShort(t)
 	var information, overlap coverage
 	for _, c := range []struct {
 		family *Family

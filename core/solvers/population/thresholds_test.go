@@ -10,6 +10,7 @@ import (
 )
 
 func TestThresholdErrorsCoverTheSpectralValues(t *testing.T) {
+	skipIfShort(t)
 	var spinodal, firstOrder, algorithmic coverage
 	for _, f := range []*Family{balanced(0.02, 0.25), balanced(0.02, 0.25).revealing(0.001)} {
 		exact := must(new(spectral.Solver).Thresholds(exactly(f), 1, 32))(t)
@@ -28,6 +29,7 @@ func TestThresholdErrorsCoverTheSpectralValues(t *testing.T) {
 }
 
 func TestThresholdErrorsCoverAMuchLongerRun(t *testing.T) {
+	skipIfShort(t)
 	longer, families := Settings{}, []*Family{colouring(4)}
 	if *long {
 		// The last curve leaves its path, so its free energies are measured and not integrated.
@@ -62,6 +64,7 @@ func TestContinuousTransitionsAreReportedAsSuch(t *testing.T) {
 }
 
 func TestASmallPopulationLosesNoBranch(t *testing.T) {
+	skipIfShort(t)
 	var s Solver
 	tiny := Settings{Members: 100, Sweeps: 1}
 	// The informed branch of five colours appears at 12.83, and that of these two labels within 1% of its end.
@@ -74,6 +77,7 @@ func TestASmallPopulationLosesNoBranch(t *testing.T) {
 }
 
 func TestThresholdsPastAZeroRateAreMissing(t *testing.T) {
+	skipIfShort(t)
 	for c, want := range map[float64][3]bool{3: {}, 12: {}, 13.05: {true}, 14: {true, true}, 17: {true, true, true}} {
 		got := must(new(Solver).Thresholds(pottsBySignal(5, c, -1), quick))(t)
 		for i, u := range []Estimate{got.Spinodal, got.FirstOrder, got.KestenStigum} {
@@ -85,6 +89,7 @@ func TestThresholdsPastAZeroRateAreMissing(t *testing.T) {
 }
 
 func TestThresholdsMeetATarget(t *testing.T) {
+	skipIfShort(t)
 	settings := quick
 	settings.Members, settings.Target = 10_000, 0.003
 	if got := must(new(Solver).Thresholds(colouring(4), settings))(t); !(max(got.Spinodal.Error, got.FirstOrder.Error) <= settings.Target) {
@@ -103,6 +108,7 @@ func TestAFaintSignalIsRefusedAtOnce(t *testing.T) {
 }
 
 func TestTheCurveMatchesTheSpectralOneOnEveryBranch(t *testing.T) {
+	skipIfShort(t)
 	f := balanced(0.02, 0.25)
 	exact := must(new(spectral.Solver).Curve(exactly(f), 1, 100))(t)
 	var turns []bool
@@ -124,6 +130,7 @@ func TestTheCurveMatchesTheSpectralOneOnEveryBranch(t *testing.T) {
 
 // Two loosely joined halves are told apart long before the four colours within each.
 func TestAHiddenTransitionIsAdmitted(t *testing.T) {
+	skipIfShort(t)
 	rates := square(8)
 	for a, row := range rates {
 		for b := range row {
