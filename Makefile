@@ -19,8 +19,9 @@ install: ## Install phasescan in Go's bin directory
 test: ## Run the tests that need only Go
 	go test ./...
 
-race: ## Run them under the race detector, which needs a C compiler
-	CGO_ENABLED=1 go test -race -short ./...
+# The tests of models and solvers have one goroutine each, and those of the command and the library run them side by side.
+race: ## Run the engine's tests under the race detector, which needs a C compiler
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -short $$(go list ./... | grep -vE '/core/(models|solvers)')
 
 proto: ## Regenerate the Go code of the protos
 	$(BUF) generate
