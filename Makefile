@@ -19,9 +19,10 @@ install: ## Install phasescan in Go's bin directory
 test: ## Run the tests that need only Go
 	go test ./...
 
-# The tests of models and solvers have one goroutine each, and those of the command and the library run them side by side.
+# The packages and tests that are left out start no goroutine, or repeat the runs of others, and would double the time.
 race: ## Run the engine's tests under the race detector, which needs a C compiler
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -short $$(go list ./... | grep -vE '/core/(models|solvers)')
+	CGO_ENABLED=1 go test -race -short -skip 'TestScripts|TestUsersFiles' \
+		$$(go list ./... | grep -vE '/(core/models|core/solvers|coordinator/boundary|results/figure)')
 
 proto: ## Regenerate the Go code of the protos
 	$(BUF) generate
