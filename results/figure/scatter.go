@@ -132,7 +132,7 @@ func (v *view) addScatter(s *sheet) {
 
 // drawDots draws one dot where several would cover each other, and that of a failed point if there is one.
 func (v *view) drawDots(f *frame, xs, ys []float64, paint func(slot int) color.NRGBA) {
-	const spacing, radius = 2, 2.2 // in points
+	const spacing, radius = 3, 2.2 // in points
 	place := func(slot int) point {
 		at := f.at(xs[slot], ys[slot])
 		if !finite(at.Y) && v.cells.status[slot] != table.OK {
@@ -160,8 +160,14 @@ func (v *view) drawDots(f *frame, xs, ys []float64, paint func(slot int) color.N
 		}
 		all, dots[c] = append(all, place(slot)), append(dots[c], place(slot))
 	}
-	f.dots(muted, radius+0.4, all...)
+	// The rasteriser's time grows as the square of the edges that one shape has in a row of pixels.
+	const dotsAtOnce = 32
+	for some := range slices.Chunk(all, dotsAtOnce) {
+		f.dots(muted, radius+0.4, some...)
+	}
 	for _, c := range colors {
-		f.dots(c, radius, dots[c]...)
+		for some := range slices.Chunk(dots[c], dotsAtOnce) {
+			f.dots(c, radius, some...)
+		}
 	}
 }
