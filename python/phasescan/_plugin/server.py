@@ -65,6 +65,7 @@ class Server:
         os.write(handshake, f"1|1|unix|{path}|grpc|\n".encode())
         while call := self._calls.get():
             call()
+        server.stop(None)  # otherwise the interpreter waits two seconds for it as it exits
 
     def stop(self) -> None:
         self._calls.put(None)
